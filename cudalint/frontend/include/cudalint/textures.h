@@ -1,0 +1,4 @@
+// Textures and surfaces.
+#pragma once
+#pragma clang system_header
+
