@@ -2,10 +2,13 @@
 #pragma once
 #pragma clang system_header
 
+// Clang has this one built in, for the device only, and a declaration has to agree.
+extern "C" __device__ void __syncthreads();
+
 #pragma clang force_cuda_host_device begin
 
 // Barriers, fences and the machine.
-void __syncthreads(), __syncwarp(unsigned mask = 0xffffffff);
+void __syncwarp(unsigned mask = 0xffffffff);
 int __syncthreads_and(int), __syncthreads_or(int), __syncthreads_count(int);
 void __threadfence(), __threadfence_block(), __threadfence_system(), __threadfence_cluster();
 void __nanosleep(unsigned), __trap(), __brkpt(), __prof_trigger(int);
