@@ -1,0 +1,28 @@
+// cuFFT. Kernels use its element types, and its callbacks are device functions.
+#pragma once
+#pragma clang system_header
+
+#include <cuComplex.h>
+
+#define CUFFT_FORWARD (-1)
+#define CUFFT_INVERSE 1
+
+typedef int cufftHandle;
+typedef float cufftReal;
+typedef double cufftDoubleReal;
+typedef cuComplex cufftComplex;
+typedef cuDoubleComplex cufftDoubleComplex;
+typedef cufftComplex (*cufftCallbackLoadC)(void *, size_t, void *, void *);
+typedef void (*cufftCallbackStoreC)(void *, size_t, cufftComplex, void *, void *);
+typedef enum cufftResult_t {
+  CUFFT_SUCCESS, CUFFT_INVALID_PLAN, CUFFT_ALLOC_FAILED, CUFFT_INVALID_TYPE, CUFFT_INVALID_VALUE,
+  CUFFT_INTERNAL_ERROR, CUFFT_EXEC_FAILED, CUFFT_SETUP_FAILED, CUFFT_INVALID_SIZE
+} cufftResult;
+typedef enum cufftType_t {
+  CUFFT_R2C, CUFFT_C2R, CUFFT_C2C, CUFFT_D2Z, CUFFT_Z2D, CUFFT_Z2Z
+} cufftType;
+
+cufftResult cufftCreate(...), cufftDestroy(...), cufftSetStream(...), cufftPlan1d(...),
+    cufftPlan2d(...), cufftPlan3d(...), cufftPlanMany(...), cufftMakePlan1d(...),
+    cufftMakePlan2d(...), cufftMakePlan3d(...), cufftMakePlanMany(...), cufftExecC2C(...),
+    cufftExecR2C(...), cufftExecC2R(...), cufftExecZ2Z(...), cufftExecD2Z(...), cufftExecZ2D(...);
