@@ -154,7 +154,7 @@ private:
 template <unsigned MaxBlockSize = 1024> struct block_tile_memory {};
 
 inline thread_block this_thread_block() { return thread_block(); }
-template <unsigned N> thread_block this_thread_block(block_tile_memory<N> &) {
+template <unsigned Size> thread_block this_thread_block(block_tile_memory<Size> &) {
   return thread_block();
 }
 inline grid_group this_grid() { return grid_group(); }
@@ -182,12 +182,12 @@ template <class Group> void synchronize(const Group &group) { group.sync(); }
 template <class Group> auto thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> auto group_size(const Group &group) { return group.size(); }
 
-template <class Group, class F, class... Args>
-void invoke_one(const Group &group, F &&function, Args &&...args) {
+template <class Group, class Fn, class... Args>
+void invoke_one(const Group &group, Fn &&function, Args &&...args) {
   if (group.thread_rank() == 0) function(args...);
 }
-template <class Group, class F, class... Args>
-auto invoke_one_broadcast(const Group &, F &&function, Args &&...args)
+template <class Group, class Fn, class... Args>
+auto invoke_one_broadcast(const Group &, Fn &&function, Args &&...args)
     -> decltype(function(args...));
 
 // cooperative_groups/reduce.h and scan.h.

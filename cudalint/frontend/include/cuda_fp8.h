@@ -32,19 +32,20 @@ _CL_FORMAT(fp6, e2m3) _CL_FORMAT(fp6, e3m2) _CL_FORMAT(fp4, e2m1)
 #undef _CL_PACKED
 
 // After the value come its format, saturation or rounding mode.
-#define _CL_NARROW(name, One, Two)                                                                 \
-  _CL_CONST One __nv_cvt_float_to_##name(float, ...), __nv_cvt_double_to_##name(double, ...),      \
-      __nv_cvt_halfraw_to_##name(__half_raw, ...),                                                 \
-      __nv_cvt_bfloat16raw_to_##name(__nv_bfloat16_raw, ...);                                      \
-  _CL_CONST Two __nv_cvt_float2_to_##name##x2(float2, ...),                                        \
-      __nv_cvt_double2_to_##name##x2(double2, ...),                                                \
-      __nv_cvt_halfraw2_to_##name##x2(__half2_raw, ...),                                           \
-      __nv_cvt_bfloat16raw2_to_##name##x2(__nv_bfloat162_raw, ...);                                \
-  _CL_CONST __half_raw __nv_cvt_##name##_to_halfraw(One, ...);                                     \
-  _CL_CONST __half2_raw __nv_cvt_##name##x2_to_halfraw2(Two, ...);
+#define _CL_CONVERT(To, name, From) \
+  template <class... How> _CL_CONST To __nv_cvt_##name(From, How...);
+#define _CL_NARROW(fp, One, Two) \
+  _CL_CONVERT(One, float_to_##fp, float) _CL_CONVERT(Two, float2_to_##fp##x2, float2) \
+  _CL_CONVERT(One, double_to_##fp, double) _CL_CONVERT(Two, double2_to_##fp##x2, double2) \
+  _CL_CONVERT(One, halfraw_to_##fp, __half_raw) \
+  _CL_CONVERT(Two, halfraw2_to_##fp##x2, __half2_raw) \
+  _CL_CONVERT(One, bfloat16raw_to_##fp, __nv_bfloat16_raw) \
+  _CL_CONVERT(Two, bfloat16raw2_to_##fp##x2, __nv_bfloat162_raw) \
+  _CL_CONVERT(__half_raw, fp##_to_halfraw, One) _CL_CONVERT(__half2_raw, fp##x2_to_halfraw2, Two)
 _CL_NARROW(fp8, __nv_fp8_storage_t, __nv_fp8x2_storage_t)
 _CL_NARROW(fp4, __nv_fp4_storage_t, __nv_fp4x2_storage_t)
 #undef _CL_NARROW
+#undef _CL_CONVERT
 _CL_CONST __nv_fp8_storage_t __nv_cvt_float_to_e8m0(float, __nv_saturation_t, cudaRoundMode);
 _CL_CONST __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t);
 

@@ -28,12 +28,13 @@ template <> struct __storage<experimental::precision::s4> { typedef int type; };
 template <> struct __storage<experimental::precision::b1> { typedef unsigned type; };
 
 // A lane holds a 32nd of the tile, except that half operands always take 16 elements.
-template <class Use, int M, int N, int K, class T, class Layout = void> struct fragment {
+template <class Use, int Rows, int Columns, int Depth, class T, class Layout = void>
+struct fragment {
   typedef typename __storage<T>::type element_type, storage_element_type;
-  static constexpr int num_elements = __is_same(Use, accumulator) ? M * N / 32
+  static constexpr int num_elements = __is_same(Use, accumulator) ? Rows * Columns / 32
                                       : __is_same(T, __half)      ? 16
-                                      : __is_same(Use, matrix_a)  ? M * K / 32
-                                                                  : K * N / 32;
+                                      : __is_same(Use, matrix_a)  ? Rows * Depth / 32
+                                                                  : Depth * Columns / 32;
   static constexpr int num_storage_elements = num_elements;
   element_type x[num_elements];
 };
@@ -43,10 +44,10 @@ template <class Fragment, class T>
 void load_matrix_sync(Fragment &, const T *, unsigned stride, layout_t = mem_row_major);
 template <class Fragment, class T>
 void store_matrix_sync(T *, const Fragment &, unsigned stride, layout_t);
-template <class D, class A, class B, class C>
-void mma_sync(D &, const A &, const B &, const C &, bool saturate = false);
-template <class D, class A, class B, class C>
-void bmma_sync(D &, const A &, const B &, const C &, int bit_op = 1, int accumulate_op = 1);
+template <class Sum, class Left, class Right, class Addend>
+void mma_sync(Sum &, const Left &, const Right &, const Addend &, bool saturate = false);
+template <class Sum, class Left, class Right, class Addend>
+void bmma_sync(Sum &, const Left &, const Right &, const Addend &, int bit_op = 1, int sum_op = 1);
 _CL_CONST float __float_to_tf32(float);
 
 }  // namespace nvcuda::wmma

@@ -33,8 +33,8 @@ template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *, Kernel, int, size_t, int);
 template <class Kernel>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, Kernel, size_t = 0, int = 0);
-template <class Kernel, class F>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *, int *, Kernel, F, int = 0);
+template <class Kernel, class Fn>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *, int *, Kernel, Fn, int = 0);
 template <class Kernel>
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *, Kernel, int, int);
 
@@ -87,9 +87,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr *, cudaExtent), cudaFree(void *), cudaFr
     cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int),
     cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, cudaMemLocation),
     cudaDeviceGetDefaultMemPool(cudaMemPool_t *, int), cudaMemPoolTrimTo(cudaMemPool_t, size_t),
-    cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void *), cudaIpcGetMemHandle(...),
-    cudaIpcOpenMemHandle(...), cudaIpcCloseMemHandle(...), cudaIpcGetEventHandle(...),
-    cudaIpcOpenEventHandle(...);
+    cudaMemPoolSetAttribute(cudaMemPool_t, cudaMemPoolAttr, void *);
 
 // Copies.
 cudaExtent make_cudaExtent(size_t, size_t, size_t);
@@ -118,8 +116,10 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *, const T &, size_t, size_t = 0, cud
 template <class T> cudaError_t cudaGetSymbolAddress(void **, const T &);
 template <class T> cudaError_t cudaGetSymbolSize(size_t *, const T &);
 
+#pragma clang force_cuda_host_device end
+
 // Graphs.
-void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned);
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle, unsigned);
 cudaError_t cudaStreamBeginCapture(...), cudaStreamEndCapture(...), cudaStreamIsCapturing(...),
     cudaStreamGetCaptureInfo(...), cudaGraphCreate(...), cudaGraphClone(...), cudaGraphDestroy(...),
     cudaGraphInstantiate(...), cudaGraphInstantiateWithFlags(...), cudaGraphLaunch(...),
@@ -130,10 +130,10 @@ cudaError_t cudaStreamBeginCapture(...), cudaStreamEndCapture(...), cudaStreamIs
     cudaGraphKernelNodeGetParams(...), cudaGraphKernelNodeSetParams(...),
     cudaGraphExecKernelNodeSetParams(...);
 
-// Sharing with OpenGL.
+// Sharing with other processes and with OpenGL.
+cudaError_t cudaIpcGetMemHandle(...), cudaIpcOpenMemHandle(...), cudaIpcCloseMemHandle(...),
+    cudaIpcGetEventHandle(...), cudaIpcOpenEventHandle(...);
 cudaError_t cudaGraphicsMapResources(...), cudaGraphicsUnmapResources(...),
     cudaGraphicsResourceGetMappedPointer(...), cudaGraphicsSubResourceGetMappedArray(...),
     cudaGraphicsResourceSetMapFlags(...), cudaGraphicsUnregisterResource(...),
     cudaGraphicsGLRegisterBuffer(...), cudaGraphicsGLRegisterImage(...), cudaGLSetGLDevice(...);
-
-#pragma clang force_cuda_host_device end
