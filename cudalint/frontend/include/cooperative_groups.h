@@ -4,7 +4,6 @@
 #pragma clang system_header
 
 #include <stdint.h>
-#include <type_traits>
 
 #pragma clang force_cuda_host_device begin
 namespace cooperative_groups {

@@ -5,6 +5,8 @@
 #include <cuComplex.h>
 #include <cuda_bf16.h>
 
+#define CUBLAS_API_H_
+
 typedef struct cublasContext *cublasHandle_t;
 enum cublasStatus_t {
   CUBLAS_STATUS_SUCCESS, CUBLAS_STATUS_NOT_INITIALIZED, CUBLAS_STATUS_ALLOC_FAILED,

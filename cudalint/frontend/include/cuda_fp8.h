@@ -32,15 +32,15 @@ _CL_FORMAT(fp6, e2m3) _CL_FORMAT(fp6, e3m2) _CL_FORMAT(fp4, e2m1)
 #undef _CL_PACKED
 
 // After the value come its format, saturation or rounding mode.
-#define _CL_CONVERT(To, name, From) \
+#define _CL_CONVERT(To, name, From)                                                                \
   template <class... How> _CL_CONST To __nv_cvt_##name(From, How...);
-#define _CL_NARROW(fp, One, Two) \
-  _CL_CONVERT(One, float_to_##fp, float) _CL_CONVERT(Two, float2_to_##fp##x2, float2) \
-  _CL_CONVERT(One, double_to_##fp, double) _CL_CONVERT(Two, double2_to_##fp##x2, double2) \
-  _CL_CONVERT(One, halfraw_to_##fp, __half_raw) \
-  _CL_CONVERT(Two, halfraw2_to_##fp##x2, __half2_raw) \
-  _CL_CONVERT(One, bfloat16raw_to_##fp, __nv_bfloat16_raw) \
-  _CL_CONVERT(Two, bfloat16raw2_to_##fp##x2, __nv_bfloat162_raw) \
+#define _CL_NARROW(fp, One, Two)                                                                   \
+  _CL_CONVERT(One, float_to_##fp, float) _CL_CONVERT(Two, float2_to_##fp##x2, float2)              \
+  _CL_CONVERT(One, double_to_##fp, double) _CL_CONVERT(Two, double2_to_##fp##x2, double2)          \
+  _CL_CONVERT(One, halfraw_to_##fp, __half_raw)                                                    \
+  _CL_CONVERT(Two, halfraw2_to_##fp##x2, __half2_raw)                                              \
+  _CL_CONVERT(One, bfloat16raw_to_##fp, __nv_bfloat16_raw)                                         \
+  _CL_CONVERT(Two, bfloat16raw2_to_##fp##x2, __nv_bfloat162_raw)                                   \
   _CL_CONVERT(__half_raw, fp##_to_halfraw, One) _CL_CONVERT(__half2_raw, fp##x2_to_halfraw2, Two)
 _CL_NARROW(fp8, __nv_fp8_storage_t, __nv_fp8x2_storage_t)
 _CL_NARROW(fp4, __nv_fp4_storage_t, __nv_fp4x2_storage_t)

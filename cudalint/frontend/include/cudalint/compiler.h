@@ -38,6 +38,13 @@
 #define CUDARTAPI
 #define CUDART_CB
 
+// Clang rejects `__shared__ alignas(16) float tile[32]`, but takes GNU attributes in any order.
+namespace __cudalint {
+template <class T> __host__ __device__ constexpr auto alignment() { return alignof(T); }
+template <auto Bytes> __host__ __device__ constexpr auto alignment() { return Bytes; }
+}
+#define alignas(...) __attribute__((aligned(::__cudalint::alignment<__VA_ARGS__>())))
+
 // libclang shows the arguments of an annotation, but not those of the real attribute.
 #define __launch_bounds__(...) __attribute__((annotate("launch_bounds", __VA_ARGS__)))
 

@@ -3,8 +3,6 @@
 #pragma once
 #pragma clang system_header
 
-#include <type_traits>
-
 #define _CL_COMPLEX_FAMILY(alignment)                                                              \
   template <class T> class alignas(alignment) complex {                                            \
     T real_, imag_;                                                                                \

@@ -27,6 +27,7 @@
     T() = default;                                                                                 \
     constexpr T(const T##_raw &raw) : __x(raw.x) {}                                                \
     _CL_CONST T(float);                                                                            \
+    _CL_REPLACEABLE void operator=(T other) volatile { __x = other.__x; }                          \
     _CL_PURE operator float() const;                                                               \
     _CL_PURE operator float() const volatile;                                                      \
     _CL_PURE operator T##_raw() const;                                                             \

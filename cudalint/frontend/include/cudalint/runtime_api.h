@@ -93,7 +93,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr *, cudaExtent), cudaFree(void *), cudaFr
 cudaExtent make_cudaExtent(size_t, size_t, size_t);
 cudaPos make_cudaPos(size_t, size_t, size_t);
 cudaPitchedPtr make_cudaPitchedPtr(void *, size_t, size_t, size_t);
-#define _CL_WITH_ASYNC(name, ...) \
+#define _CL_WITH_ASYNC(name, ...)                                                                  \
   cudaError_t name(__VA_ARGS__), name##Async(__VA_ARGS__, cudaStream_t = 0);
 _CL_WITH_ASYNC(cudaMemcpy, void *, const void *, size_t, cudaMemcpyKind)
 _CL_WITH_ASYNC(cudaMemcpy2D, void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)

@@ -195,6 +195,8 @@ struct cudaMemsetParams {
   unsigned value, elementSize;
   size_t width, height;
 };
+enum cudaGraphExecUpdateResult { cudaGraphExecUpdateSuccess, cudaGraphExecUpdateError };
+struct cudaGraphExecUpdateResultInfo { cudaGraphExecUpdateResult result; };
 struct cudaHostNodeParams { cudaHostFn_t fn; void *userData; };
 
 enum cudaAccessProperty {

@@ -27,6 +27,14 @@ _CL_VECTORS(float, float)
 _CL_VECTORS(double, double)
 #undef _CL_VECTORS
 
+// CUDA 13 spells out the alignment of the widest vectors.
+#define _CL_WIDE(name, T)                                                                          \
+  typedef name##4 name##4_16a;                                                                     \
+  struct __align__(32) name##4_32a { T x, y, z, w; };
+_CL_WIDE(long, long) _CL_WIDE(ulong, unsigned long) _CL_WIDE(longlong, long long)
+_CL_WIDE(ulonglong, unsigned long long) _CL_WIDE(double, double)
+#undef _CL_WIDE
+
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

@@ -19,12 +19,15 @@ public:
   device_ptr(T *pointer = nullptr) : pointer_(pointer) {}
   T *get() const { return pointer_; }
   operator T *() const { return pointer_; }
+  template <class Offset> device_ptr operator+(Offset offset) const { return pointer_ + offset; }
+  template <class Offset> device_ptr &operator+=(Offset offset) { return *this = *this + offset; }
 };
 template <class T> device_ptr<T> device_pointer_cast(T *pointer) { return pointer; }
 template <class T> T *raw_pointer_cast(T *pointer) { return pointer; }
 template <class T> T *raw_pointer_cast(device_ptr<T> pointer) { return pointer.get(); }
-template <class T> device_ptr<T> device_malloc(size_t);
+template <class T = void> device_ptr<T> device_malloc(size_t);
 void device_free(void *);
+typedef std::runtime_error system_error;
 
 template <class T, class...> struct host_vector : std::__sequence<T> {
   using std::__sequence<T>::__sequence;
@@ -59,7 +62,8 @@ template <class T> __iterator<T> make_counting_iterator(T);
 template <class T> __iterator<T> make_constant_iterator(T);
 __iterator<int> make_discard_iterator();
 template <class... It> zip_iterator<tuple<It...>> make_zip_iterator(tuple<It...>);
-template <class... It> zip_iterator<tuple<It...>> make_zip_iterator(It...);
+template <class It, class Next, class... Rest>
+zip_iterator<tuple<It, Next, Rest...>> make_zip_iterator(It, Next, Rest...);
 template <class It, class Index> __iterator<__value<It>> make_permutation_iterator(It, Index);
 template <class It, class Fn> __iterator<__value<It>> make_transform_iterator(It, Fn);
 template <class It> It make_reverse_iterator(It);
@@ -104,6 +108,7 @@ _CL_ALGORITHM(all_of, bool) _CL_ALGORITHM(any_of, bool) _CL_ALGORITHM(none_of, b
 _CL_ALGORITHM(minmax_element, pair<It, It>)
 _CL_ALGORITHM(reduce_by_key, pair<__position, __position>)
 _CL_ALGORITHM(unique_by_key, pair<__position, __position>)
+_CL_ALGORITHM(unique_by_key_copy, pair<__position, __position>)
 #undef _CL_ALGORITHM
 #undef _CL_ACTION
 #undef _CL_SEARCH

@@ -1,4 +1,4 @@
-// stdio.h, with stdarg.h, errno.h and ctype.h.
+// stdio.h, with stdarg.h and ctype.h.
 #pragma once
 #pragma clang system_header
 
@@ -17,16 +17,9 @@ typedef __builtin_va_list va_list;
 #define va_arg(list, type) __builtin_va_arg(list, type)
 #define va_copy(to, from) __builtin_va_copy(to, from)
 #define va_end(list) __builtin_va_end(list)
-#define ENOENT 2
-#define EINTR 4
-#define ENOMEM 12
-#define EEXIST 17
-#define EINVAL 22
-#define ERANGE 34
 
 extern "C" {
 extern FILE *stdin, *stdout, *stderr;
-extern int errno;
 FILE *fopen(const char *, const char *), *popen(const char *, const char *);
 int fclose(FILE *), pclose(FILE *), fflush(FILE *), feof(FILE *), ferror(FILE *), fileno(FILE *),
     fseek(FILE *, long, int), setvbuf(FILE *, char *, int, size_t), remove(const char *),
@@ -49,6 +42,7 @@ int isalpha(int), isalnum(int), isdigit(int), isspace(int), isupper(int), islowe
 
 namespace std {
 using ::FILE, ::va_list, ::fopen, ::fclose, ::fflush, ::fseek, ::ftell, ::fread, ::fwrite, ::perror,
+    ::feof, ::ferror, ::rewind, ::remove, ::vprintf, ::vfprintf, ::fputc, ::fgetc,
     ::fprintf, ::sprintf, ::snprintf, ::vsnprintf, ::fscanf, ::sscanf, ::puts, ::fputs, ::putchar,
     ::getchar, ::fgets, ::isalpha, ::isalnum, ::isdigit, ::isspace, ::toupper, ::tolower;
 }

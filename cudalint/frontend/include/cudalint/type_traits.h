@@ -2,8 +2,6 @@
 #pragma once
 #pragma clang system_header
 
-#include <stdint.h>
-
 #pragma clang force_cuda_host_device begin
 namespace std {
 

@@ -1,14 +1,9 @@
-// The core that every C++ header leaks: utility, initializer_list, iterator, the function objects
-// and the simplest algorithms.
+// utility and initializer_list, with the few algorithms that cmath leaks.
 #pragma once
 #pragma clang system_header
 
-#include <type_traits>
-
 #pragma clang force_cuda_host_device begin
 namespace std {
-
-enum class byte : unsigned char {};
 
 template <class T> constexpr remove_reference_t<T> &&move(T &&value) {
   return static_cast<remove_reference_t<T> &&>(value);
@@ -88,55 +83,10 @@ template <class T> constexpr T max(initializer_list<T> values) {
   return most;
 }
 
-#define _CL_FUNCTOR(name, op)                                                                      \
-  template <class T = void> struct name {                                                          \
-    template <class U> constexpr auto operator()(const U &a, const U &b) const { return a op b; }  \
-  };
-_CL_FUNCTOR(plus, +) _CL_FUNCTOR(minus, -) _CL_FUNCTOR(multiplies, *) _CL_FUNCTOR(divides, /)
-_CL_FUNCTOR(less, <) _CL_FUNCTOR(greater, >) _CL_FUNCTOR(less_equal, <=)
-_CL_FUNCTOR(greater_equal, >=) _CL_FUNCTOR(equal_to, ==) _CL_FUNCTOR(not_equal_to, !=)
-_CL_FUNCTOR(logical_and, &&) _CL_FUNCTOR(logical_or, ||) _CL_FUNCTOR(modulus, %)
-_CL_FUNCTOR(bit_and, &) _CL_FUNCTOR(bit_or, |) _CL_FUNCTOR(bit_xor, ^)
-#undef _CL_FUNCTOR
-template <class T = void> struct negate {
-  template <class U> constexpr U operator()(const U &a) const { return -a; }
-};
-template <class T> struct hash { size_t operator()(const T &) const; };
-
-// Every container's iterator is a pointer.
-struct input_iterator_tag {};
-struct forward_iterator_tag {};
-struct random_access_iterator_tag {};
-template <class It> struct iterator_traits {
-  typedef decltype(*declval<It>()) reference;
-  typedef remove_cvref_t<reference> value_type, *pointer;
-  typedef ptrdiff_t difference_type;
-  typedef random_access_iterator_tag iterator_category;
-};
-template <class T> constexpr auto begin(T &range) -> decltype(range.begin()) {
-  return range.begin();
-}
-template <class T> constexpr auto end(T &range) -> decltype(range.end()) { return range.end(); }
-template <class T> constexpr auto size(T &range) -> decltype(range.size()) { return range.size(); }
-template <class T, size_t Size> constexpr T *begin(T (&items)[Size]) { return items; }
-template <class T, size_t Size> constexpr T *end(T (&items)[Size]) { return items + Size; }
-template <class T, size_t Size> constexpr size_t size(T (&)[Size]) { return Size; }
-template <class It> ptrdiff_t distance(It, It);
-template <class It> It next(It, ptrdiff_t = 1);
-template <class It> It prev(It, ptrdiff_t = 1);
-template <class It> void advance(It &, ptrdiff_t);
-template <class T> typename T::value_type *back_inserter(T &);
-
 template <class It, class T> void fill(It, It, const T &);
 template <class It, class T> It fill_n(It, size_t, const T &);
 template <class It, class Out> Out copy(It, It, Out);
 template <class It, class Other, class... Same> bool equal(It, It, Other, Same...);
-
-template <class T> struct allocator {
-  typedef T value_type;
-  T *allocate(size_t);
-  void deallocate(T *, size_t);
-};
 
 }  // namespace std
 #pragma clang force_cuda_host_device end
