@@ -24,6 +24,6 @@ ssize_t read(int, void *, size_t), write(int, const void *, size_t);
 off_t lseek(int, off_t, int);
 unsigned sleep(unsigned);
 long sysconf(int);
-pid_t getpid(), fork();
+pid_t getpid(), getppid(), fork();
 char *getcwd(char *, size_t);
 }

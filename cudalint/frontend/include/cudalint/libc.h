@@ -48,6 +48,7 @@ typedef long int64_t;
 #define ULLONG_MAX 18446744073709551615ULL
 #define PATH_MAX 4096
 
+struct __align__(16) max_align_t { long double __widest[2]; };
 struct div_t { int quot, rem; };
 struct timeval { time_t tv_sec; long tv_usec; };
 struct timespec { time_t tv_sec; long tv_nsec; };
@@ -113,5 +114,5 @@ using ::size_t, ::ptrdiff_t, ::time_t, ::clock_t, ::tm, ::printf, ::malloc, ::ca
     ::atof, ::strtol, ::strtoll, ::strtoul, ::strtoull, ::strtod, ::strtof, ::rand, ::srand,
     ::qsort, ::div, ::memcpy, ::memset, ::memmove, ::memcmp, ::strlen, ::strcmp, ::strncmp,
     ::strcpy, ::strncpy, ::strcat, ::strchr, ::strrchr, ::strstr, ::strtok, ::strerror, ::time,
-    ::clock, ::difftime, ::localtime, ::strftime;
+    ::clock, ::difftime, ::localtime, ::strftime, ::max_align_t;
 }

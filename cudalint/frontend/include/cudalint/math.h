@@ -67,8 +67,8 @@ _CL_TO_INTEGER(long, lrint) _CL_TO_INTEGER(long long, llrint)
 #undef _CL_EXTRA
 #undef _CL_TO_INTEGER
 
-_CL_CONST float pow(float, int), fmaf(float, float, float), fma(float, float, float);
-_CL_CONST double pow(double, int), fma(double, double, double);
+_CL_CONST float fmaf(float, float, float), fma(float, float, float);
+_CL_CONST double fma(double, double, double);
 template <class T, class U, class V, class = __cudalint::real_t<U>, class = __cudalint::real_t<V>>
 _CL_CONST __cudalint::real_t<T> fma(T, U, V);
 _CL_CONST float ldexpf(float, int), ldexp(float, int), scalbnf(float, int), scalblnf(float, long);
@@ -134,5 +134,5 @@ using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::sinh, ::cosh, ::tanh, ::asi
     ::nextafter, ::lround, ::llround, ::lrint, ::llrint, ::ilogb, ::fma, ::ldexp, ::scalbn, ::frexp,
     ::modf, ::nan, ::nanf, ::isnan, ::isinf, ::isfinite, ::isnormal, ::signbit, ::abs, ::labs,
     ::llabs, ::sinf, ::cosf, ::tanhf, ::expf, ::logf, ::log2f, ::sqrtf, ::powf, ::fabsf, ::floorf,
-    ::ceilf, ::roundf, ::fminf, ::fmaxf, ::fmaf, ::erff;
+    ::ceilf, ::roundf, ::fminf, ::fmaxf, ::fmaf, ::erff, ::tanf, ::fmodf, ::atan2f;
 }

@@ -98,6 +98,8 @@ using invoke_result_t = decltype(declval<Fn>()(declval<Args>()...));
 template <class Fn, class... Args> struct invoke_result {
   typedef invoke_result_t<Fn, Args...> type;
 };
+template <class Fn, class... Args>
+constexpr bool is_invocable_v = requires { declval<Fn>()(declval<Args>()...); };
 template <class> struct result_of;
 template <class Fn, class... Args> struct result_of<Fn(Args...)> : invoke_result<Fn, Args...> {};
 template <class Call> using result_of_t = typename result_of<Call>::type;

@@ -15,6 +15,7 @@ template <class T> constexpr T &&forward(remove_reference_t<T> &&value) {
   return static_cast<T &&>(value);
 }
 template <class T> constexpr T *addressof(T &value) { return &value; }
+template <class T> constexpr T *launder(T *pointer) { return pointer; }
 
 // The unused pack lets a program's own `template <class T> void swap(T &, T &)` win.
 template <class T, class... None> constexpr void swap(T &a, T &b, None...) {
@@ -60,12 +61,11 @@ template <class T, class U> struct pair {
   _CL_PURE bool operator==(const pair &) const, operator<(const pair &) const;
 };
 template <class T, class U> constexpr pair<T, U> make_pair(T a, U b) { return {a, b}; }
-template <size_t Index, class T, class U> constexpr auto &get(const pair<T, U> &both) {
+template <size_t Index, class Pair, class = decltype(declval<Pair>().first)>
+constexpr auto &get(Pair &&both) {
   if constexpr (Index == 0) return both.first;
   else return both.second;
 }
-template <class> struct tuple_size;
-template <size_t, class> struct tuple_element;
 
 // These have bodies because array bounds and template arguments call them.
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
