@@ -1,0 +1,41 @@
+"""The limits of each GPU generation."""
+
+from typing import NamedTuple
+
+_KIB = 1024
+
+
+class Architecture(NamedTuple):
+    compute_capability: int
+    shared_bytes_per_block: int
+    """The most that a kernel can opt in to."""
+    threads_per_multiprocessor: int
+
+
+MOST_THREADS_PER_BLOCK = 1024
+LARGEST_BLOCK = (1024, 1024, 64)
+
+ARCHITECTURES = {
+    f"sm_{capability}": Architecture(capability, shared_kib * _KIB, threads)
+    for capability, shared_kib, threads in (
+        (70, 96, 2048),
+        (72, 96, 2048),
+        (75, 64, 1024),
+        (80, 163, 2048),
+        (86, 99, 1536),
+        (87, 163, 1536),
+        (89, 99, 1536),
+        (90, 227, 2048),
+        (100, 227, 2048),
+        (103, 227, 2048),
+        (110, 227, 1536),
+        (120, 99, 1536),
+        (121, 99, 1536),
+    )
+}
+
+
+def is_valid_block(shape: tuple[int, int, int]) -> bool:
+    x, y, z = shape
+    within = all(1 <= extent <= most for extent, most in zip(shape, LARGEST_BLOCK, strict=True))
+    return within and x * y * z <= MOST_THREADS_PER_BLOCK

@@ -1,0 +1,1 @@
+"""The abstract values that the interpreter computes with, and their algebra."""

@@ -1,0 +1,119 @@
+"""Branches: each side runs for its own threads, and the results are joined."""
+
+from collections.abc import Callable
+
+from cudalint import ir
+from cudalint.analysis.domain import conditions, lanes
+from cudalint.analysis.domain.conditions import Condition
+from cudalint.analysis.domain.joins import join
+from cudalint.analysis.domain.polynomial import known
+from cudalint.analysis.domain.values import Value
+from cudalint.analysis.interpreter.conversions import as_integer
+from cudalint.analysis.interpreter.machine import Machine
+from cudalint.analysis.trace import Arm, Branch
+from cudalint.source import Span
+
+Action = Callable[[], Value | None]
+
+
+def nothing() -> None:
+    """The action of an absent `else`."""
+
+
+def fork(
+    machine: Machine, span: Span, condition: Condition, then: Action, otherwise: Action
+) -> tuple[Value, Branch | None]:
+    """The value of whichever side each thread ran, and the branch if it is known to split them."""
+    entry = machine.flow
+    if not condition.false.possible & entry.possible:
+        return machine.under(entry, [], then), None
+    if not condition.true.possible & entry.possible:
+        return machine.under(entry, [], otherwise), None
+
+    sides = [
+        (entry.narrowed(outcome), machine.guard(span, condition, outcome), action)
+        for outcome, action in ((condition.true, then), (condition.false, otherwise))
+    ]
+    start, escapes = len(machine.trace.events), len(machine.escapes)
+    results, ends, arms = [], [], []
+    one_side_returns = False
+    for flow, guards, action in sides:
+        work, events, waiting = machine.work, len(machine.trace.events), len(machine.escapes)
+        results.append(machine.under(flow, guards, action))
+        ends.append(machine.flow)
+        arms.append(Arm(flow.likely, machine.work - work))
+        one_side_returns |= (
+            not machine.flow.possible
+            and all(escape.target == "return" for escape in machine.escapes[waiting:])
+            and not machine.trace.barriers_since(events)
+        )
+    if one_side_returns:
+        # `if (done) return; else { ... }` is an early return, however it is written.
+        own = [guard for _, guards, _ in sides for guard in guards]
+        for barrier in machine.trace.barriers_since(start):
+            barrier.guards[:] = [guard for guard in barrier.guards if guard not in own]
+
+    paths = machine.merge(ends[0], condition.spread)
+    if len(machine.escapes) == escapes and all(end.possible for end in ends):
+        machine.flow = machine.flow._replace(likely=entry.likely & machine.flow.possible)
+    result = join(paths, *results)
+    if not condition.is_decided(entry.possible):
+        return result, None
+    return result, _record(machine, span, condition, arms)
+
+
+def run_switch(machine: Machine, switch: ir.Switch) -> None:
+    selector = as_integer(machine, machine.value(switch.value))
+    entry, span, escapes = machine.flow, switch.value.span, len(machine.escapes)
+    if not entry.possible:
+        return
+
+    def matches(labels: list[int]) -> Condition:
+        tests = (
+            conditions.compare("==", selector, known(label), switch.value.type, machine.vantage)
+            for label in labels
+        )
+        result = next(tests, conditions.decided(0, machine.everyone))
+        for test in tests:
+            result = conditions.either(result, test)
+        return result
+
+    labels = [[label for label in case.labels if label is not None] for case in switch.cases]
+    unmatched = matches([label for own in labels for label in own]).negated()
+    tests = [
+        unmatched
+        if case.labels == (None,)
+        else conditions.either(matches(own), unmatched)
+        if None in case.labels
+        else matches(own)
+        for case, own in zip(switch.cases, labels, strict=True)
+    ]
+    guards = [machine.guard(span, test, test.true) for test in tests]
+    spread = selector.spread_among(entry.possible) if not selector.is_concrete else lanes.UNIFORM
+    arms = []
+    machine.stop()
+    for case, test, guard in zip(switch.cases, tests, guards, strict=True):
+        work = machine.work
+        machine.merge(entry.narrowed(test.true), spread)
+        threads = machine.flow.likely
+        machine.under(
+            machine.flow,
+            guard if machine.flow.possible != entry.possible or spread else [],
+            lambda body=case.body: machine.run(body),
+        )  # type: ignore[misc]
+        arms.append(Arm(threads, machine.work - work))
+    if not any(None in case.labels for case in switch.cases):
+        machine.merge(entry.narrowed(unmatched.true), spread)
+    machine.rejoin(machine.take_escapes("break", escapes))
+    if selector.is_concrete and lanes.spread_of(selector.known_part, entry.possible):
+        machine.trace.events.append(
+            Branch(machine.site(span), arms, selector.assumptions, is_bounds_guard=False)
+        )
+
+
+def _record(machine: Machine, span: Span, condition: Condition, arms: list[Arm]) -> Branch:
+    # An inequality that is decided only because a launch fixed the size is still a bounds guard.
+    is_guard = condition.gap is not None and bool(condition.assumptions)
+    branch = Branch(machine.site(span), arms, condition.assumptions, is_guard)
+    machine.trace.events.append(branch)
+    return branch

@@ -1,0 +1,129 @@
+"""Calls: a function with a body is entered, and any other is left to `library`."""
+
+from cudalint import ir
+from cudalint.analysis.domain import aggregates
+from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.domain.values import (
+    UNSET,
+    Aggregate,
+    Closure,
+    Functions,
+    Pointer,
+    Region,
+    Value,
+)
+from cudalint.analysis.interpreter import library, memory
+from cudalint.analysis.interpreter.conversions import as_integer
+from cudalint.analysis.interpreter.machine import Flow, Frame, Machine
+from cudalint.analysis.trace import LaunchSite
+from cudalint.ir import Kind
+from cudalint.source import Span
+
+
+def returns_reference(node: ir.Call) -> bool:
+    return (
+        isinstance(node.callee, ir.FunctionName)
+        and node.callee.function.result.kind is Kind.REFERENCE
+    )
+
+
+def call(machine: Machine, node: ir.Call) -> Value:
+    """The result, which is an address if the function returns a reference."""
+    callee = machine.value(node.callee)
+    this = machine.place(node.receiver) if node.receiver else None
+    if not isinstance(callee, Functions) or len(callee.targets) != 1:
+        return library.call_unknown(machine, node, None, this)
+    [function] = callee.targets
+    if function.library and (model := library.model_of(function, node)):
+        return model(machine, node)
+    if not _can_enter(machine, function):
+        return library.call_unknown(machine, node, function, this)
+    return _enter(machine, function, node.span, this, node.arguments)
+
+
+def construct(machine: Machine, node: ir.Construct) -> Value:
+    if not _can_enter(machine, node.constructor):
+        return (
+            library.call_unknown(machine, node, node.constructor, None) if node.arguments else UNSET
+        )
+    this = machine.allocate("", node.type)
+    _enter(machine, node.constructor, node.span, this, node.arguments)
+    return machine.flow.memory.pop(this.region, UNSET)
+
+
+def close_over(machine: Machine, node: ir.Lambda) -> Closure:
+    frame = machine.frame
+    for declaration in node.declarations:
+        machine.run(declaration)
+    bindings = frame.bindings.copy()
+    for variable in node.copies:
+        place = bindings.get(variable)
+        if place and variable.type.kind is not Kind.REFERENCE:
+            # The copy belongs to no call, since the closure may outlive this one.
+            copy = Region(variable.name, ir.Space.LOCAL, variable.type)
+            machine.flow.memory[copy] = machine.flow.memory.get(place.region, UNSET)
+            bindings[variable] = Pointer(copy)
+    return Closure(node.span, bindings, frame.this)
+
+
+def launch(machine: Machine, node: ir.Launch) -> Value:
+    kernel = machine.value(node.kernel)
+    grid, block = _dimensions(machine, node.grid), _dimensions(machine, node.block)
+    arguments = tuple(map(machine.value, node.arguments or ()))
+    if isinstance(kernel, Functions):
+        site = LaunchSite(node.span, kernel.targets, grid, block, arguments, machine.flow.facts)
+        machine.trace.events.append(site)
+    return machine.anything()
+
+
+def _dimensions(machine: Machine, node: ir.Expression) -> tuple[Polynomial, ...]:
+    whole = machine.value(node)
+    return tuple(
+        as_integer(machine, aggregates.extract(whole, 4 * axis, ir.UNSIGNED)) for axis in range(3)
+    )
+
+
+def _can_enter(machine: Machine, function: ir.Function) -> bool:
+    return function.body is not None and all(
+        frame.function is not function for frame in machine.frames
+    )
+
+
+def _enter(
+    machine: Machine,
+    function: ir.Function,
+    span: Span,
+    this: Pointer | None,
+    arguments: tuple[ir.Expression, ...],
+) -> Value:
+    frame = Frame(function, (*machine.frame.calls, span), this)
+    if this and function.name == "operator()":
+        held = machine.flow.memory.get(this.region)
+        if isinstance(held, Aggregate) and (cell := held.cells.get(this.offset.constant or 0)):
+            held = cell.value
+        if isinstance(held, Closure) and held.span.contains(function.span):
+            frame.bindings, frame.this = held.bindings.copy(), held.this
+    for parameter, argument in zip(function.parameters, arguments, strict=False):
+        if parameter.type.kind is Kind.REFERENCE:
+            frame.bindings[parameter] = machine.place(argument)
+            frame.argument_sites[parameter] = memory.site_of(machine, argument)
+        else:
+            value = machine.value(argument)
+            region = Region(parameter.name, ir.Space.LOCAL, parameter.type)
+            machine.flow.memory[region] = value
+            frame.owned.append(region)
+            frame.bindings[parameter] = Pointer(region)
+    if not machine.flow.possible or function.body is None:
+        return UNSET
+
+    machine.trace.entered.add(function)
+    machine.frames.append(frame)
+    entry, escapes = machine.flow, len(machine.escapes)
+    machine.run(function.body)
+    machine.rejoin(machine.take_escapes("return", escapes))
+    del machine.escapes[escapes:]
+    machine.frames.pop()
+    machine.flow = Flow(entry.possible, entry.likely, machine.flow.memory, entry.facts)
+    for region in frame.owned:
+        machine.flow.memory.pop(region, None)
+    return machine.flow.memory.pop(frame.result, UNSET)

@@ -1,0 +1,190 @@
+"""The value of an expression, and the address of the object that one names."""
+
+from collections.abc import Callable
+
+from cudalint import ir
+from cudalint.analysis.domain import aggregates, arithmetic, conditions
+from cudalint.analysis.domain.polynomial import ZERO, known
+from cudalint.analysis.domain.values import (
+    UNIFORM_UNKNOWN,
+    Aggregate,
+    Functions,
+    Pointer,
+    Value,
+)
+from cudalint.analysis.interpreter import branches, calls, memory, operators
+from cudalint.analysis.interpreter.conversions import as_condition, as_integer, as_pointer, convert
+from cudalint.analysis.interpreter.machine import Machine
+from cudalint.ir import Kind
+
+_MOST_CELLS = 256
+
+
+def value(machine: Machine, node: ir.Expression) -> Value:
+    match node:
+        case ir.Name() | ir.Subscript() | ir.Member() | ir.Deref():
+            return memory.load(machine, machine.place(node), node)
+        case ir.Constant():
+            return _constant(machine, node)
+        case ir.Binary():
+            return _binary(machine, node)
+        case ir.Cast(operand=operand):
+            if operand.type.kind is Kind.ARRAY:
+                return machine.place(operand)
+            return convert(machine, machine.value(operand), operand.type, node.type)
+        case ir.Builtin():
+            return machine.builtins[node.name, node.axis]
+        case ir.Assign() | ir.Increment():
+            return _update(machine, node)[1]
+        case ir.Call():
+            result = calls.call(machine, node)
+            if calls.returns_reference(node):
+                return memory.load(machine, as_pointer(machine, result), node)
+            return result
+        case ir.Unary():
+            return operators.unary(machine, node.operator, machine.value(node.operand), node.type)
+        case ir.AddressOf():
+            return machine.place(node.operand)
+        case ir.Conditional():
+            return _conditional(machine, node, machine.value)
+        case ir.This():
+            return machine.frame.this or machine.anything()
+        case ir.Construct():
+            return calls.construct(machine, node)
+        case ir.Initializer():
+            return _initializer(machine, node)
+        case ir.FunctionName():
+            return Functions(frozenset({node.function}))
+        case ir.Lambda():
+            return calls.close_over(machine, node)
+        case ir.Launch():
+            return calls.launch(machine, node)
+        case ir.BlockValue():
+            machine.run(ir.Block(node.span, node.statements))
+            return machine.value(node.value)
+        case ir.Opaque():
+            return _opaque(machine, node)
+
+
+def place(machine: Machine, node: ir.Expression) -> Pointer:
+    match node:
+        case ir.Name():
+            return memory.address_of(machine, node.variable)
+        case ir.Subscript():
+            base = as_pointer(machine, machine.value(node.pointer))
+            position = as_integer(machine, machine.value(node.position))
+            return base.moved(position.scaled(node.type.size))
+        case ir.Member():
+            owner = machine.place(node.base)
+            return owner.moved(known(node.offset)) if node.offset else owner
+        case ir.Deref():
+            return as_pointer(machine, machine.value(node.pointer))
+        case ir.Call() if calls.returns_reference(node):
+            return as_pointer(machine, calls.call(machine, node))
+        case ir.Assign() | ir.Increment(postfix=False):
+            return _update(machine, node)[0]
+        case ir.Cast(operand=operand) if (
+            operand.type.kind is node.type.kind and operand.type.size == node.type.size
+        ):
+            return machine.place(operand)
+        case ir.Conditional() if _names_an_object(node.if_true) and _names_an_object(node.if_false):
+            return as_pointer(machine, _conditional(machine, node, machine.place))
+    return machine.allocate("", node.type, machine.value(node))
+
+
+def _names_an_object(node: ir.Expression) -> bool:
+    return isinstance(node, ir.Name | ir.Subscript | ir.Member | ir.Deref)
+
+
+def _constant(machine: Machine, node: ir.Constant) -> Value:
+    if not isinstance(node.value, int):
+        return ZERO if node.type.kind is Kind.POINTER else UNIFORM_UNKNOWN
+    if node.type.kind is Kind.BOOL:
+        return conditions.decided(machine.everyone if node.value else 0, machine.everyone)
+    return (
+        known(node.value)
+        if 0 <= node.value < 1 << 31
+        else arithmetic.stored(known(node.value), node.type)
+    )
+
+
+def _binary(machine: Machine, node: ir.Binary) -> Value:
+    left = machine.value(node.left)
+    if node.operator == ",":
+        return machine.value(node.right)
+    if node.operator not in ("&&", "||"):
+        right = machine.value(node.right)
+        return operators.binary(
+            machine, node.operator, left, right, node.left.type, node.right.type
+        )
+    first = as_condition(machine, left)
+    go_on = first if node.operator == "&&" else first.negated()
+    if not go_on.true.possible & machine.flow.possible:
+        return first
+    second, _ = branches.fork(
+        machine,
+        node.left.span,
+        go_on,
+        lambda: as_condition(machine, machine.value(node.right)),
+        branches.nothing,
+    )
+    combine = conditions.both if node.operator == "&&" else conditions.either
+    return combine(first, as_condition(machine, second))
+
+
+def _conditional(
+    machine: Machine, node: ir.Conditional, evaluate: Callable[[ir.Expression], Value]
+) -> Value:
+    condition = as_condition(machine, machine.value(node.condition))
+    result, _ = branches.fork(
+        machine,
+        node.condition.span,
+        condition,
+        lambda: evaluate(node.if_true),
+        lambda: evaluate(node.if_false),
+    )
+    return result
+
+
+def _update(machine: Machine, node: ir.Assign | ir.Increment) -> tuple[Pointer, Value]:
+    """The object that is assigned, and the value of the expression."""
+    type = node.target.type
+    if isinstance(node, ir.Increment):
+        symbol, operand, operand_type = "+", known(node.step), ir.INT
+    else:
+        symbol, operand, operand_type = node.operator, machine.value(node.value), node.value.type
+    target = machine.place(node.target)
+    old = new = operand
+    if symbol:
+        old = memory.load(machine, target, node.target)
+        promoted = ir.INT if type.size < 4 and type.kind is not Kind.FLOAT else type
+        new = operators.binary(machine, symbol, old, operand, promoted, operand_type)
+        if promoted is not type or (
+            operand_type.kind is Kind.FLOAT and type.kind is not Kind.FLOAT
+        ):
+            new = convert(machine, new, promoted, type)
+    memory.store(machine, target, node.target, new)
+    return target, old if isinstance(node, ir.Increment) and node.postfix else new
+
+
+def _initializer(machine: Machine, node: ir.Initializer) -> Value:
+    if node.type.kind not in (Kind.RECORD, Kind.ARRAY):
+        return convert(machine, ZERO, node.type, node.type)
+    if len(node.parts) > _MOST_CELLS:
+        return machine.anything()
+    whole = Aggregate({}, ZERO)
+    for offset, part in node.parts:
+        whole = aggregates.insert(whole, offset, part.type, machine.value(part))
+    return whole
+
+
+def _opaque(machine: Machine, node: ir.Opaque) -> Value:
+    for operand in node.reads:
+        if operand.type.kind is not Kind.ARRAY:
+            memory.forget(machine, machine.value(operand))
+    for target in node.writes:
+        written = machine.place(target)
+        if written.region.space is ir.Space.LOCAL:
+            memory.store_own(machine, written, target.type, machine.anything())
+    machine.work += 1
+    return machine.anything()

@@ -1,0 +1,173 @@
+"""The block shapes and arguments to run a kernel with, and the evidence for them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis import shapes
+from cudalint.analysis.architectures import is_valid_block
+from cudalint.analysis.domain.conditions import Fact
+from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
+from cudalint.analysis.domain.values import Value
+from cudalint.analysis.interpreter import UNKNOWN_GRID, Grid, interpret
+from cudalint.analysis.trace import LaunchSite, Shape, Trace
+from cudalint.source import Span
+
+_MOST_OPTIONS = 16
+_MOST_RUNS_PER_SHAPE = 3
+
+
+class Argument(NamedTuple):
+    """What a launch fixes of an integer: its value, or else something that divides it."""
+
+    position: int
+    value: int | None
+    factor: int = 1
+
+
+class Run(NamedTuple):
+    shape: Shape
+    grid: Grid = UNKNOWN_GRID
+    arguments: tuple[Argument, ...] = ()
+
+    def trace(self, kernel: ir.Function) -> Trace:
+        values = {}
+        for position, value, factor in self.arguments:
+            name = kernel.parameters[position].name
+            values[position] = (
+                symbolic(Symbol(f"({name} / {factor})", wide=True)).scaled(factor)
+                if value is None
+                else known(value).assuming(f"`{name}` is {value}, as at the launch")
+            )
+        return interpret(kernel, self.shape, self.grid, values)
+
+
+class Scenario(NamedTuple):
+    """One way that a kernel is used. With several runs, it is not known which of them is real."""
+
+    runs: tuple[Run, ...]
+    evidence: str = ""
+    """Where a known shape comes from; empty if it is a guess."""
+    launch: Span | None = None
+
+
+def scenarios(
+    instance: ir.Instance,
+    launches: Sequence[LaunchSite],
+    *,
+    forced: Shape | None = None,
+    configured: Shape | None = None,
+) -> list[Scenario]:
+    if forced:
+        return [Scenario((Run(forced),), "--block")]
+    declared = shapes.declared_shape(instance, configured)
+    found = [scenario for launch in launches for scenario in _of_launch(instance, launch, declared)]
+    if found:
+        return _without_repeats(found)
+    if declared:
+        return [Scenario((Run(declared.shape),), declared.evidence)]
+    return [Scenario(tuple(map(Run, shapes.plausible_shapes(instance))))]
+
+
+def _of_launch(
+    instance: ir.Instance, launch: LaunchSite, declared: shapes.Declared | None
+) -> Iterator[Scenario]:
+    for values in _choices(launch):
+        block = [extent.substitute(values) for extent in launch.block]
+        x, y, z = (extent.constant for extent in block)
+        if x is not None and y is not None and z is not None:
+            if is_valid_block((x, y, z)):
+                yield Scenario(
+                    (_run(instance, launch, (x, y, z), values),), "the launch", launch.span
+                )
+            continue
+        if declared and shapes.fits(declared.shape, block):
+            candidates, evidence = [declared.shape], declared.evidence
+        else:
+            candidates, evidence = shapes.plausible_shapes(instance, block), ""
+        runs = []
+        for shape in candidates:
+            pairs = zip(block, shape, strict=True)
+            implied = {extent.symbol: size for extent, size in pairs if extent.symbol}
+            runs.append(_run(instance, launch, shape, values | implied))
+        yield Scenario(tuple(runs), evidence)
+
+
+def _choices(launch: LaunchSite) -> Iterator[dict[Symbol, int]]:
+    """Each way to fix the symbols in the block's size that the path to the launch allows."""
+    symbols = sorted({symbol for extent in launch.block for symbol in extent.symbols})
+    options = [_options(symbol, launch.facts) for symbol in symbols]
+    for picks in islice(product(*options), _MOST_OPTIONS):
+        values = {
+            symbol: pick for symbol, pick in zip(symbols, picks, strict=True) if pick is not None
+        }
+        if not any(_is_refuted(fact, values) for fact in launch.facts):
+            yield values
+
+
+def _options(symbol: Symbol, facts: frozenset[Fact]) -> list[int | None]:
+    for relation, value in facts:
+        for side in (value, -value):
+            if (
+                relation == "=="
+                and side.symbolic_part.symbol is symbol
+                and isinstance(side.known_part, int)
+            ):
+                return [-side.known_part]
+    return sorted(symbol.options, key=lambda option: (option is None, -(option or 0)))
+
+
+def _is_refuted(fact: Fact, values: dict[Symbol, int]) -> bool:
+    relation, value = fact[0], fact[1].substitute(values).constant
+    return value is not None and not {"<": value < 0, "==": value == 0, "!=": value != 0}[relation]
+
+
+def _run(instance: ir.Instance, launch: LaunchSite, shape: Shape, values: dict[Symbol, int]) -> Run:
+    x, y, z = (max(extent.substitute(values).constant or 0, 0) or None for extent in launch.grid)
+    pairs = enumerate(zip(instance.function.parameters, launch.arguments, strict=False))
+    arguments = (
+        _argument(position, value, values)
+        for position, (parameter, value) in pairs
+        if parameter.type.kind is ir.Kind.INTEGER
+    )
+    return Run(shape, (x, y, z), tuple(filter(None, arguments)))
+
+
+def _argument(position: int, value: Value, values: dict[Symbol, int]) -> Argument | None:
+    if not isinstance(value, Polynomial):
+        return None
+    value = value.substitute(values)
+    if value.constant is not None:
+        # A zero is more often a placeholder than a size.
+        return Argument(position, value.constant) if value.constant else None
+    factor = value.common_factor()
+    return Argument(position, None, factor) if factor % 32 == 0 else None
+
+
+def _without_repeats(found: list[Scenario]) -> list[Scenario]:
+    """Many launches of one shape are run as one, keeping only what they agree on."""
+    by_shape: dict[tuple[Shape, ...], dict[tuple[Run, ...], Scenario]] = {}
+    for scenario in found:
+        alike = by_shape.setdefault(tuple(run.shape for run in scenario.runs), {})
+        alike.setdefault(scenario.runs, scenario)
+    kept: list[Scenario] = []
+    for alike in by_shape.values():
+        if len(alike) <= _MOST_RUNS_PER_SHAPE:
+            kept += alike.values()
+        else:
+            runs = tuple(map(_common, zip(*alike, strict=True)))
+            kept.append(next(iter(alike.values()))._replace(runs=runs))
+    return kept
+
+
+def _common(runs: tuple[Run, ...]) -> Run:
+    first = runs[0]
+    x, y, z = (
+        size if all(run.grid[axis] == size for run in runs) else None
+        for axis, size in enumerate(first.grid)
+    )
+    arguments = tuple(
+        each for each in first.arguments if all(each in run.arguments for run in runs)
+    )
+    return Run(first.shape, (x, y, z), arguments)

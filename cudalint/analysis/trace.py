@@ -1,0 +1,119 @@
+"""What one run of the interpreter saw a block do."""
+
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.domain.conditions import Fact
+from cudalint.analysis.domain.lanes import Spread
+from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.domain.values import Region, Value
+from cudalint.source import Span
+
+Shape = tuple[int, int, int]
+
+
+class Site(NamedTuple):
+    """A place in the code, with the calls that led to it from the kernel, outermost first."""
+
+    span: Span
+    calls: tuple[Span, ...] = ()
+
+    def within(self, path: str) -> Span:
+        """The innermost place on the way here that is in the file `path`."""
+        route = (self.span, *reversed(self.calls))
+        return next((span for span in route if span.path == path), route[-1])
+
+
+class Access(NamedTuple):
+    """One load or store of global or shared memory."""
+
+    site: Site
+    region: Region
+    name: str
+    """What the code calls the array."""
+    offset: Polynomial
+    type: ir.Type
+    is_write: bool
+    threads: int
+    """The threads that typically make it together."""
+    assumptions: frozenset[str]
+    iteration: int
+    """Equal for accesses in one iteration of the innermost loop, or outside all loops."""
+    phase: int
+    """Equal for accesses with no barrier between them."""
+
+
+class Arm(NamedTuple):
+    threads: int
+    work: int
+    """Roughly in instructions."""
+
+
+class Branch(NamedTuple):
+    """A branch that is known to send threads different ways."""
+
+    site: Site
+    arms: list[Arm]
+    assumptions: frozenset[str]
+    is_bounds_guard: bool
+
+
+class Guard(NamedTuple):
+    """A test on which the threads that reach it may disagree."""
+
+    site: Site
+    spread: Spread
+    """Of the part of the outcome that is not known."""
+    passing: int
+    arriving: int
+    """The threads that may pass it, and those that may reach it."""
+    is_certain: bool
+    """Whenever any thread passes it, some other fails it."""
+    assumptions: frozenset[str]
+
+
+class Barrier(NamedTuple):
+    site: Site
+    guards: list[Guard]
+    """The tests that keep some threads from it while they go on running."""
+    early_returns: list[Guard]
+    """The tests on which some threads returned from the helper that holds it."""
+
+
+class LaunchSite(NamedTuple):
+    """A launch, with its sizes and arguments over the same symbols of the host code."""
+
+    span: Span
+    kernels: frozenset[ir.Function]
+    grid: tuple[Polynomial, ...]
+    block: tuple[Polynomial, ...]
+    arguments: tuple[Value, ...]
+    facts: frozenset[Fact]
+
+
+class Trace:
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self.events: list[Access | Branch | Barrier | LaunchSite] = []
+        self.entered: set[ir.Function] = set()
+        self.is_complete = True
+        """False if the run was cut short for being too long."""
+
+    @property
+    def accesses(self) -> list[Access]:
+        return [event for event in self.events if isinstance(event, Access)]
+
+    @property
+    def branches(self) -> list[Branch]:
+        return [event for event in self.events if isinstance(event, Branch)]
+
+    @property
+    def barriers(self) -> list[Barrier]:
+        return self.barriers_since(0)
+
+    @property
+    def launches(self) -> list[LaunchSite]:
+        return [event for event in self.events if isinstance(event, LaunchSite)]
+
+    def barriers_since(self, position: int) -> list[Barrier]:
+        return [event for event in self.events[position:] if isinstance(event, Barrier)]

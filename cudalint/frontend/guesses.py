@@ -1,0 +1,64 @@
+"""Making up instantiations for template kernels that have none."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from cudalint import ir
+from cudalint.frontend import kinds
+from cudalint.frontend import libclang as clang
+from cudalint.frontend.context import Context
+from cudalint.frontend.libclang import Cursor
+from cudalint.frontend.outline import qualified_name
+from cudalint.ir import Kind
+
+_TYPES = ("float", "int")
+_VALUES = ((32, "true"), (1, "false"))
+"""Far apart, so that a finding which holds for both is unlikely to come from the guess."""
+_INDEX_TYPE_NAME = re.compile(r"idx|index|offset|size|int", re.IGNORECASE)
+_PARAMETERS = (kinds.TYPE_PARAMETER, kinds.VALUE_PARAMETER, kinds.TEMPLATE_PARAMETER)
+
+
+def instantiations(context: Context, templates: list[Cursor]) -> bytes:
+    """Declarations that, appended to the translation unit, instantiate each of `templates`."""
+    names = dict.fromkeys(
+        f"{qualified_name(template)}<{', '.join(_arguments(context, template, type, *values))}>"
+        for template, type, values in product(templates, _TYPES, _VALUES)
+    )
+    lines = (f"auto* __cudalint_guess_{n} = &{name};" for n, name in enumerate(names))
+    return "\n".join(["", "", *lines, ""]).encode(errors="replace")
+
+
+def best_guesses(kernel: ir.Kernel) -> ir.Kernel:
+    """Keeps the guesses that lose the least, and of those the ones for a single element type."""
+
+    def rank(instance: ir.Instance) -> tuple[bool, bool]:
+        lossy = any(function.losses for function in ir.reachable(instance.function))
+        return lossy, _TYPES[0] not in instance.name
+
+    if not kernel.instances:
+        return kernel._replace(
+            problem="nothing instantiates it, and no guess at its arguments fits"
+        )
+    best = min(map(rank, kernel.instances))
+    kept = tuple(each._replace(guessed=True) for each in kernel.instances if rank(each) == best)
+    return kernel._replace(instances=kept, problem=None)
+
+
+def _arguments(
+    context: Context, template: Cursor, type: str, number: int, truth: str
+) -> Iterator[str]:
+    for parameter in clang.children(template):
+        if parameter.kind not in _PARAMETERS:
+            continue
+        written = context.code(context.span(parameter))
+        if b"=" in written or b"..." in written:
+            return
+        if parameter.kind != kinds.VALUE_PARAMETER:
+            yield "int" if _INDEX_TYPE_NAME.search(clang.spelling(parameter)) else type
+        elif (declared := context.types.of(parameter)).kind is Kind.BOOL:
+            yield truth
+        elif clang.canonical_type(clang.type_of(parameter)).kind == kinds.ENUM_TYPE:
+            yield f"{declared.name}({int(truth == 'false')})"
+        else:
+            yield str(number)

@@ -1,0 +1,58 @@
+"""From a path to a `Unit`: parse, lower, and parse again where a repair or a guess will help."""
+
+from collections.abc import Container
+
+from cudalint import ir
+from cudalint.frontend import guesses, outline
+from cudalint.frontend.kernels import find_kernels, lower_kernel
+from cudalint.frontend.lowering import Lowering
+from cudalint.frontend.parse import Parse, ParseOptions
+from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors
+from cudalint.source import Sources, Span
+
+_MOST_RETRIES = 4
+
+
+def load_unit(
+    path: str, options: ParseOptions, sources: Sources, guess_in: Container[str] = ()
+) -> ir.Unit:
+    """Lowers the translation unit whose main file is `path`.
+
+    A template kernel that nothing instantiates gets made-up arguments if its file is in `guess_in`.
+    """
+    text = PatchedText(sources)
+    text.prepare([path])
+    guessed: set[Span] = set()
+    retries = 0
+    while True:
+        may_retry = retries < _MOST_RETRIES
+        retries += 1
+        with Parse(path, options, text.overlays) as parse:
+            if may_retry and text.prepare(parse.user_files):
+                continue
+            lowering = Lowering(parse, sources)
+            candidates = outline.definitions(parse)
+            definitions = find_kernels(candidates)
+            unused = [d for d in definitions if not d.instances and d.name_at.path in guess_in]
+            if may_retry and unused and not guessed:
+                guessed = {definition.name_at for definition in unused}
+                templates = [definition.cursor for definition in unused]
+                text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)
+                continue
+            kernels = []
+            for definition in definitions:
+                known_failures = len(lowering.failed_instances)
+                kernel = lower_kernel(lowering, definition)
+                if definition.name_at in guessed:
+                    kernel = guesses.best_guesses(kernel)
+                    if kernel.instances:
+                        # A guess that does not fit is no reason to mask anything.
+                        del lowering.failed_instances[known_failures:]
+                kernels.append(kernel)
+            launchers = [
+                lowering.root(cursor, on_device=False)
+                for cursor in outline.launchers(parse, sources, candidates)
+            ]
+            repairs = mask_instantiation_errors(parse, lowering.failed_instances, text)
+            if not (may_retry and text.apply(repairs)):
+                return ir.Unit(path, parse.user_files, tuple(kernels), tuple(launchers))

@@ -1,0 +1,175 @@
+"""Running clang on one file, against cudalint's own headers."""
+
+import os
+from collections.abc import Mapping
+from ctypes import c_char_p
+from functools import cache, cached_property
+from typing import NamedTuple, Self
+
+from cudalint.errors import CudalintError
+from cudalint.frontend import libclang as clang
+from cudalint.frontend.libclang import Cursor, Location
+from cudalint.source import Span
+
+INCLUDE_FOLDER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "include")
+NOWHERE = Span("", 0, 0)
+
+_FLAGS = (
+    *("-x", "cuda", "--cuda-host-only", "--target=x86_64-unknown-linux-gnu", "-std=c++20"),
+    *("-nocudainc", "-nocudalib", "-nostdinc", "--cuda-path=/nonexistent", "-fgpu-rdc"),
+    # An error limit stops template instantiation, and spell checking rebinds unknown names.
+    *("-ferror-limit=0", "-Wno-everything", "-fno-spell-checking"),
+    *("-ftemplate-backtrace-limit=0", "-fbracket-depth=2048"),
+    *("-I", INCLUDE_FOLDER, "-include", os.path.join(INCLUDE_FOLDER, "prelude.h")),
+)
+_KEEP_GOING = 0x200
+_ERROR = 3
+
+
+class ParseOptions(NamedTuple):
+    include_folders: tuple[str, ...] = ()
+    fallback_folders: tuple[str, ...] = ()
+    """Searched last: where the project's own headers were found."""
+    defines: tuple[str, ...] = ()
+    compute_capability: int = 90
+
+
+class ParseError(NamedTuple):
+    span: Span
+    message: str
+    instantiated_from: tuple[Span, ...]
+
+
+class Parse:
+    """A parsed translation unit. Its cursors are valid until the `with` block ends."""
+
+    def __init__(self, path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> None:
+        """`overlays` are read in place of the files that they name."""
+        flags = [os.fsencode(flag) for flag in _flags(options)]
+        files = [
+            clang.UnsavedFile(os.fsencode(name), data, len(data))
+            for name, data in (_aliases() | dict(overlays)).items()
+        ]
+        self._unit = clang.parse(
+            _index(),
+            os.fsencode(path),
+            (c_char_p * len(flags))(*flags),
+            len(flags),
+            (clang.UnsavedFile * len(files))(*files),
+            len(files),
+            _KEEP_GOING,
+        )
+        if not self._unit:
+            raise CudalintError("libclang could not parse it")
+        self.root: Cursor = clang.unit_cursor(self._unit)
+        self._paths: dict[int | None, str] = {None: ""}
+        self._window = (0, 0, "")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        clang.dispose_unit(self._unit)
+
+    @cached_property
+    def user_files(self) -> frozenset[str]:
+        paths = map(self._path, clang.included_files(self._unit))
+        return frozenset(path for path in paths if not is_library_path(path))
+
+    @cached_property
+    def errors(self) -> list[ParseError]:
+        return [
+            ParseError(
+                self.point(clang.diagnostic_location(error)),
+                clang.diagnostic_message(error),
+                tuple(
+                    self.point(clang.diagnostic_location(note))
+                    for note in _members(clang.diagnostic_notes(error))
+                    if clang.diagnostic_message(note).startswith("in instantiation of")
+                ),
+            )
+            for error in _members(clang.diagnostic_set(self._unit))
+            if clang.diagnostic_severity(error) >= _ERROR
+        ]
+
+    def point(self, where: Location) -> Span:
+        file, offset = clang.resolve(where)
+        return Span(self._path(file), offset, offset)
+
+    def span(self, cursor: Cursor) -> Span:
+        extent = clang.extent(cursor)
+        # Outside macros a raw location is its file's base plus an offset. Remembering the stretch
+        # last resolved saves most calls into libclang.
+        base, limit, path = self._window
+        if base <= extent.start <= extent.end <= limit:
+            return Span(path, extent.start - base, extent.end - base)
+        first = Location(extent.manager, extent.options, extent.start)
+        last = Location(extent.manager, extent.options, extent.end)
+        (file, start), (end_file, end) = clang.resolve(first), clang.resolve(last)
+        if file != end_file or end < start:
+            file, start = clang.resolve(first, into_arguments=False)
+            end = max(start, end) if file == end_file else start
+        elif file and extent.end < clang.MACRO_BIT and extent.end - extent.start == end - start:
+            self._window = (extent.start - start, extent.end, self._path(file))
+        return Span(self._path(file), start, end)
+
+    def _path(self, file: int | None) -> str:
+        if file not in self._paths:
+            name = clang.file_name(file)
+            self._paths[file] = name if is_library_path(name) else os.path.realpath(name)
+        return self._paths[file]
+
+
+def is_library_path(path: str) -> bool:
+    return path.startswith(INCLUDE_FOLDER)
+
+
+def is_stubbed(header: str) -> bool:
+    """Whether cudalint has its own version of `#include <header>`."""
+    path = os.path.join(INCLUDE_FOLDER, header)
+    return path in _aliases() or os.path.isfile(path)
+
+
+def parse_errors(path: str) -> list[str]:
+    """Clang's complaints about a file. They are never findings; this serves to test the prelude."""
+    with Parse(path, ParseOptions(), {}) as parse:
+        return [f"{error.span.path}@{error.span.start}: {error.message}" for error in parse.errors]
+
+
+def _flags(options: ParseOptions) -> list[str]:
+    flags = [*_FLAGS, f"-D__CUDA_ARCH__={options.compute_capability * 10}"]
+    flags += [f"-D{define}" for define in options.defines]
+    for folder in options.include_folders:
+        if not _is_toolkit(folder):
+            # In quotes, the user's own "math.h" comes before the stub of that name.
+            flags += [f"-iquote{folder}", f"-I{folder}"]
+    return flags + [f"-idirafter{folder}" for folder in options.fallback_folders]
+
+
+def _is_toolkit(folder: str) -> bool:
+    """The toolkit's headers would clash with the prelude."""
+    return os.path.isfile(os.path.join(folder, "crt", "host_defines.h"))
+
+
+def _members(diagnostics: int) -> list[int]:
+    return [clang.diagnostic(diagnostics, n) for n in range(clang.diagnostic_count(diagnostics))]
+
+
+@cache
+def _index() -> int:
+    # Only with its first argument set does an index list instantiations at the top level.
+    index: int = clang.create_index(1, 0)
+    return index
+
+
+@cache
+def _aliases() -> dict[str, bytes]:
+    """The headers that only forward to another, by path."""
+    with open(os.path.join(INCLUDE_FOLDER, "aliases.txt"), encoding="utf-8") as file:
+        rows = [row for line in file if (row := line.partition("#")[0].split())]
+    return {
+        os.path.join(INCLUDE_FOLDER, name): b"".join(
+            f"#include <{target}>\n".encode() for target in targets if target != "-"
+        )
+        for name, *targets in rows
+    }

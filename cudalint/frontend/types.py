@@ -1,0 +1,108 @@
+"""Lowering types and record layouts."""
+
+import os
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.frontend import kinds
+from cudalint.frontend import libclang as clang
+from cudalint.frontend.libclang import ClangType, Cursor
+from cudalint.ir import Kind
+
+BROKEN = ir.Type(Kind.OTHER, "<error>")
+"""The type of an expression that clang could not make sense of."""
+
+_BITS_PER_BYTE = 8
+
+
+class Slot(NamedTuple):
+    """A field of a record, or an element of an array."""
+
+    name: str
+    offset: int
+    type: ClangType
+
+
+class Types:
+    def __init__(self) -> None:
+        self._lowered: dict[int, ir.Type] = {}
+        self._offsets: dict[int, int] = {}
+
+    def of(self, cursor: Cursor) -> ir.Type:
+        return self.lower(clang.type_of(cursor))
+
+    def lower(self, written: ClangType) -> ir.Type:
+        known = self._lowered.get(written.identity)
+        if known is None:
+            plain = clang.canonical_type(written)
+            known = self._lower(clang.unqualified_type(plain)) if plain.kind else ir.UNKNOWN
+            self._lowered[written.identity] = known
+        return known
+
+    def offset(self, field: Cursor) -> int:
+        """In bytes, from the start of the nearest named record."""
+        if field.declaration not in self._offsets:
+            owner = record = clang.parent(field)
+            while clang.is_anonymous_record(record):
+                record = clang.parent(record)
+            if record is owner:
+                bits = clang.field_offset(field)
+            else:
+                bits = clang.offset_of(clang.type_of(record), os.fsencode(clang.spelling(field)))
+            self._offsets[field.declaration] = max(bits, 0) // _BITS_PER_BYTE
+        return self._offsets[field.declaration]
+
+    def slots(self, written: ClangType, at_most: int) -> list[Slot]:
+        """What a braced list fills, in order."""
+        plain = clang.canonical_type(written)
+        if plain.kind in kinds.ARRAY_TYPES:
+            array, element = self.lower(plain), clang.element_type(plain)
+            length = min(array.length or at_most, at_most)
+            return [Slot("", n * array.target.size, element) for n in range(length)]
+        if plain.kind != kinds.RECORD_TYPE:
+            return []
+        slots = [
+            Slot(
+                clang.spelling(field),
+                max(clang.field_offset(field), 0) // _BITS_PER_BYTE,
+                clang.type_of(field),
+            )
+            for field in clang.fields(plain)
+        ]
+        return slots[:1] if clang.type_declaration(plain).kind == kinds.UNION else slots
+
+    def _lower(self, plain: ClangType) -> ir.Type:
+        if plain.kind == kinds.DEPENDENT_TYPE:
+            return BROKEN
+        kind = _kind(plain)
+        name = clang.type_spelling(plain)
+        if kind in (Kind.VOID, Kind.OTHER):
+            return ir.Type(kind, name)
+        size, alignment = max(clang.size_of(plain), 0), max(clang.alignment_of(plain), 1)
+        if kind in (Kind.POINTER, Kind.REFERENCE) and plain.kind != kinds.NULLPTR_TYPE:
+            target = clang.pointee_type(plain)
+            return ir.Type(
+                kind, name, 8, 8, False, self.lower(target), bool(clang.is_const(target))
+            )
+        if kind is Kind.ARRAY:
+            element = self.lower(clang.element_type(plain))
+            return ir.Type(kind, name, size, alignment, element=element)
+        if plain.kind == kinds.ENUM_TYPE:
+            plain = clang.canonical_type(clang.enumeration_type(clang.type_declaration(plain)))
+        return ir.Type(kind, name, size, alignment, plain.kind in kinds.SIGNED_TYPES)
+
+
+_KINDS = {
+    kinds.VOID_TYPE: Kind.VOID,
+    kinds.BOOL_TYPE: Kind.BOOL,
+    **dict.fromkeys((*kinds.UNSIGNED_TYPES, *kinds.SIGNED_TYPES, kinds.ENUM_TYPE), Kind.INTEGER),
+    **dict.fromkeys(kinds.FLOAT_TYPES, Kind.FLOAT),
+    **dict.fromkeys((kinds.POINTER_TYPE, kinds.NULLPTR_TYPE), Kind.POINTER),
+    **dict.fromkeys(kinds.REFERENCE_TYPES, Kind.REFERENCE),
+    **dict.fromkeys(kinds.ARRAY_TYPES, Kind.ARRAY),
+    kinds.RECORD_TYPE: Kind.RECORD,
+}
+
+
+def _kind(plain: ClangType) -> Kind:
+    return _KINDS.get(plain.kind, Kind.OTHER)

@@ -1,0 +1,341 @@
+"""Expressions, statements and the declarations that they name.
+
+Nodes are immutable values with a span. A `Variable` or a `Function` is one object per declaration,
+compared by identity.
+"""
+
+from enum import Enum
+from typing import Literal, NamedTuple, TypeAlias
+
+from cudalint.ir.types import Type
+from cudalint.source import Span
+
+
+class Space(Enum):
+    """Where an object lives."""
+
+    LOCAL = "local"
+    GLOBAL = "global"
+    SHARED = "shared"
+    CONSTANT = "constant"
+    UNKNOWN = "unknown"
+
+
+class Variable:
+    __slots__ = ("constant_value", "name", "space", "span", "type")
+
+    def __init__(self, name: str, type: Type, space: Space, span: Span) -> None:
+        self.name = name
+        self.type = type
+        self.space = space
+        self.span = span
+        self.constant_value: Expression | None = None
+        """The initialiser of a `const` object that outlives any call."""
+
+    def __repr__(self) -> str:
+        return f"Variable({self.name!r})"
+
+
+class Function:
+    """A function, method, constructor or lambda body; each instantiation is one of its own.
+
+    The front end fills in the body, and what follows from it, after creation: it may call itself.
+    """
+
+    def __init__(
+        self, name: str, span: Span, result: Type, *, symbol: str, library: bool, pure: bool
+    ) -> None:
+        self.name = name
+        self.span = span
+        self.result = result
+        self.symbol = symbol
+        """Equal for declarations of one function in different translation units."""
+        self.library = library
+        """Declared by CUDA or the standard library, not by the user."""
+        self.pure = pure
+        """Its result depends on its arguments alone."""
+        self.parameters: tuple[Variable, ...] = ()
+        self.body: Block | None = None
+        self.callees: tuple[Function, ...] = ()
+        self.losses: tuple[Opaque, ...] = ()
+        """The parts of it that did not parse or cannot be modelled."""
+
+    def __repr__(self) -> str:
+        return f"Function({self.name!r})"
+
+
+class Constant(NamedTuple):
+    span: Span
+    type: Type
+    value: int | float | None
+    """None for a literal that is not a number."""
+
+
+class Builtin(NamedTuple):
+    """One axis (0 to 2) of `threadIdx`, `blockIdx`, `blockDim` or `gridDim`."""
+
+    span: Span
+    type: Type
+    name: str
+    axis: int
+
+
+class Name(NamedTuple):
+    span: Span
+    type: Type
+    variable: Variable
+
+
+class This(NamedTuple):
+    span: Span
+    type: Type
+
+
+class FunctionName(NamedTuple):
+    span: Span
+    type: Type
+    function: Function
+
+
+class Member(NamedTuple):
+    """A field of an object. `p->x` is a member of a `Deref`."""
+
+    span: Span
+    type: Type
+    base: "Expression"
+    name: str
+    offset: int
+
+
+class Subscript(NamedTuple):
+    span: Span
+    type: Type
+    pointer: "Expression"
+    position: "Expression"
+
+
+class Deref(NamedTuple):
+    span: Span
+    type: Type
+    pointer: "Expression"
+
+
+class AddressOf(NamedTuple):
+    span: Span
+    type: Type
+    operand: "Expression"
+
+
+class Unary(NamedTuple):
+    span: Span
+    type: Type
+    operator: str
+    operand: "Expression"
+
+
+class Binary(NamedTuple):
+    span: Span
+    type: Type
+    operator: str
+    left: "Expression"
+    right: "Expression"
+
+
+class Assign(NamedTuple):
+    span: Span
+    type: Type
+    operator: str
+    """The operator of a compound assignment, such as `+`; empty for a plain one."""
+    target: "Expression"
+    value: "Expression"
+
+
+class Increment(NamedTuple):
+    span: Span
+    type: Type
+    target: "Expression"
+    step: int
+    postfix: bool
+
+
+class Conditional(NamedTuple):
+    span: Span
+    type: Type
+    condition: "Expression"
+    if_true: "Expression"
+    if_false: "Expression"
+
+
+class Cast(NamedTuple):
+    """A conversion of a value, written or implied. An array decays to a pointer through one."""
+
+    span: Span
+    type: Type
+    operand: "Expression"
+
+
+class Initializer(NamedTuple):
+    """A record or array built from values at byte offsets; the rest is zero."""
+
+    span: Span
+    type: Type
+    parts: "tuple[tuple[int, Expression], ...]"
+
+
+class Call(NamedTuple):
+    span: Span
+    type: Type
+    callee: "Expression"
+    receiver: "Expression | None"
+    """The object that a method is called on."""
+    arguments: "tuple[Expression, ...]"
+
+
+class Construct(NamedTuple):
+    span: Span
+    type: Type
+    constructor: Function
+    arguments: "tuple[Expression, ...]"
+
+
+class Lambda(NamedTuple):
+    """A closure. Its body is the function that a later `Call` names."""
+
+    span: Span
+    type: Type
+    copies: tuple[Variable, ...]
+    """What it captures by value."""
+    declarations: "tuple[Declare, ...]"
+    """Captures with an initialiser of their own."""
+
+
+class Launch(NamedTuple):
+    """`kernel<<<grid, block, shared, stream>>>(arguments)`, or a runtime call that does the same."""
+
+    span: Span
+    type: Type
+    kernel: "Expression"
+    grid: "Expression"
+    block: "Expression"
+    shared: "Expression"
+    stream: "Expression"
+    arguments: "tuple[Expression, ...] | None"
+    """None where they are passed as an array of pointers."""
+
+
+class BlockValue(NamedTuple):
+    """The GNU statement expression `({ ...; value; })`."""
+
+    span: Span
+    type: Type
+    statements: "tuple[Statement, ...]"
+    value: "Expression"
+
+
+class Opaque(NamedTuple):
+    """Code that is not modelled, and so may read and write anything.
+
+    `reads` and `writes` are what it visibly touches: enough for an estimate, never for a proof.
+    """
+
+    span: Span
+    type: Type
+    reason: str
+    reads: "tuple[Expression, ...]" = ()
+    writes: "tuple[Expression, ...]" = ()
+    lost: bool = True
+    """False for what is opaque by design, such as inline assembly."""
+
+
+Expression: TypeAlias = (
+    Constant
+    | Builtin
+    | Name
+    | This
+    | FunctionName
+    | Member
+    | Subscript
+    | Deref
+    | AddressOf
+    | Unary
+    | Binary
+    | Assign
+    | Increment
+    | Conditional
+    | Cast
+    | Initializer
+    | Call
+    | Construct
+    | Lambda
+    | Launch
+    | BlockValue
+    | Opaque
+)
+
+
+class Block(NamedTuple):
+    span: Span
+    statements: "tuple[Statement, ...]"
+
+
+class Declare(NamedTuple):
+    span: Span
+    variable: Variable
+    value: Expression | None
+
+
+class Evaluate(NamedTuple):
+    span: Span
+    expression: Expression
+
+
+class If(NamedTuple):
+    span: Span
+    condition: Expression
+    then: "Statement"
+    otherwise: "Statement | None"
+
+
+class Loop(NamedTuple):
+    span: Span
+    keyword: Literal["for", "while", "do"]
+    start: "Statement | None"
+    condition: Expression | None
+    step: Expression | None
+    body: "Statement"
+    pragma: Span | None = None
+    """The directive above the loop, such as `#pragma unroll`."""
+
+
+class Case(NamedTuple):
+    """Labels in a row and the statements up to the next label. None stands for `default`."""
+
+    span: Span
+    labels: tuple[int | None, ...]
+    body: Block
+
+
+class Switch(NamedTuple):
+    span: Span
+    value: Expression
+    cases: tuple[Case, ...]
+
+
+class Jump(NamedTuple):
+    span: Span
+    keyword: Literal["break", "continue", "goto"]
+    label: str = ""
+
+
+class Label(NamedTuple):
+    span: Span
+    name: str
+
+
+class Return(NamedTuple):
+    span: Span
+    value: Expression | None
+
+
+Statement: TypeAlias = Block | Declare | Evaluate | If | Loop | Switch | Jump | Label | Return
+Node: TypeAlias = Expression | Statement | Case

@@ -1,0 +1,39 @@
+"""What one translation unit holds."""
+
+from typing import NamedTuple
+
+from cudalint.ir.nodes import Function
+from cudalint.source import Span
+
+
+class Instance(NamedTuple):
+    """A plain kernel, or one instantiation of a template kernel."""
+
+    function: Function
+    name: str
+    """With its template arguments, if any."""
+    max_threads: int | None
+    """From `__launch_bounds__`."""
+    guessed: bool = False
+    """Nothing instantiates the template, so its arguments are made up."""
+
+
+class Kernel(NamedTuple):
+    """One `__global__` definition."""
+
+    name: str
+    qualified_name: str
+    name_span: Span
+    span: Span
+    instances: tuple[Instance, ...]
+    problem: str | None = None
+    """Why some or all of its instances are missing."""
+
+
+class Unit(NamedTuple):
+    path: str
+    files: frozenset[str]
+    """The user's files that the preprocessor entered."""
+    kernels: tuple[Kernel, ...]
+    launchers: tuple[Function, ...]
+    """The functions that launch a kernel, directly or through one another."""

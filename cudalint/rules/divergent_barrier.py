@@ -1,0 +1,83 @@
+"""Only some threads of a block reach a barrier.
+
+`__syncthreads()` is allowed in conditional code only if the whole block agrees on the condition.
+Otherwise the kernel may hang, or read shared memory before it is written.
+
+## Example
+
+```cuda
+__global__ void reverse(float* x, int n) {
+    __shared__ float tile[256];
+    if (threadIdx.x < n) {
+        tile[threadIdx.x] = x[threadIdx.x];
+        __syncthreads();
+        x[threadIdx.x] = tile[n - 1 - threadIdx.x];
+    }
+}
+```
+
+## Instead
+
+Guard the work, and let every thread reach the barrier.
+
+```cuda
+__global__ void reverse(float* x, int n) {
+    __shared__ float tile[256];
+    if (threadIdx.x < n) tile[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x < n) x[threadIdx.x] = tile[n - 1 - threadIdx.x];
+}
+```
+
+## When it reports
+
+- The barrier, or a cooperative group's block or grid sync, is under a test that depends on the
+  thread's index or on data that each thread read for itself. Loop conditions, `break` and `continue`
+  count as tests, and helpers are followed.
+- Threads that return from the kernel count as arrived, so an early return is not reported. A return
+  from a helper is, if those threads go on to another barrier.
+- It is silent where the launch shows that a bound falls between blocks, and on a test that comes
+  from a shuffle, inline assembly or a function with no body, which may well be uniform.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED
+from cudalint.analysis.trace import Barrier, Guard, Trace
+from cudalint.rules.finding import Finding, Rule
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    barriers = trace.barriers
+    for position, barrier in enumerate(barriers):
+        guards = barrier.guards
+        if barrier.early_returns and any(not later.early_returns for later in barriers[position:]):
+            guards = guards + barrier.early_returns
+        culprits = [guard for guard in guards if guard.is_certain or not guard.spread & UNEXPLAINED]
+        if culprits:
+            yield _finding(barrier, max(culprits, key=lambda guard: guard.is_certain))
+
+
+def _finding(barrier: Barrier, guard: Guard) -> Finding:
+    assumptions = guard.assumptions
+    if guard.is_certain:
+        label = "some threads of the block never get here"
+    elif guard.spread & FROM_DATA:
+        label = "whether a thread gets here depends on its own data"
+        assumptions |= {"the data differs between the threads of a block"}
+    else:
+        label = "whether a thread gets here depends on its index"
+        assumptions |= {"the bound can fall inside a block"}
+    return Finding(
+        "error",
+        barrier.site,
+        "not every thread of the block reaches this barrier",
+        label,
+        "move the barrier out of the conditional code, and guard only the work",
+        cost=guard.is_certain,
+        assumptions=assumptions,
+        related=(("threads part ways", guard.site),),
+    )
+
+
+RULE = Rule("divergent-barrier", "error", check, __doc__ or "")

@@ -1,0 +1,42 @@
+"""What a rule is, and what it reports."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from cudalint.analysis.trace import Site, Trace
+
+Severity: TypeAlias = Literal["hint", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = ("hint", "warning", "error")
+
+
+class Finding(NamedTuple):
+    severity: Severity
+    site: Site
+    message: str
+    label: str
+    """Why, in a few words that stand beside the code."""
+    advice: str
+    subject: str = ""
+    """The array, say. A line gets one finding for each subject."""
+    cost: float = 0
+    """Ranks the findings of one rule at one place."""
+    metrics: Mapping[str, int] = {}
+    assumptions: frozenset[str] = frozenset()
+    related: tuple[tuple[str, Site], ...] = ()
+
+    @property
+    def weight(self) -> tuple[int, float]:
+        return SEVERITIES.index(self.severity), self.cost
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    """The most that it reports."""
+    check: Callable[[Trace], Iterable[Finding]]
+    manual: str
+    """Markdown, whose first line is a summary."""
+
+    @property
+    def summary(self) -> str:
+        return self.manual.partition("\n")[0]

@@ -1,0 +1,129 @@
+"""A warp's access to global memory moves far more bytes than it uses.
+
+Global memory moves in 32-byte sectors, and a warp's request costs one for each distinct sector that
+its lanes touch. The ideal is the distinct bytes over 32: 4 sectors for 32 consecutive floats. When
+lanes are a row apart, each touches a sector of its own and 7 bytes in 8 are wasted.
+
+## Example
+
+```cuda
+__global__ void scale(float* matrix, int width) {
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int column = 0; column < width; ++column)
+        matrix[row * width + column] *= 2.0f;
+}
+```
+
+## Instead
+
+Let consecutive threads touch consecutive elements, or pass the data through a shared tile.
+
+```cuda
+__global__ void scale(float* matrix, int width) {
+    int row = blockIdx.x;
+    for (int column = threadIdx.x; column < width; column += blockDim.x)
+        matrix[row * width + column] *= 2.0f;
+}
+```
+
+## When it reports
+
+- A warning from twice the ideal. `metrics` holds `sectors` and `ideal_sectors`, for the commonest
+  request of the block in the costliest iteration.
+- Only a hint when other accesses in the same loop iteration use most of the rest of those sectors,
+  as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first.
+- A stride or divisor known only at run time is assumed to be large, and the finding says so.
+- It is silent on an index that depends on data, on misalignment alone, and on a run-time stride
+  counted in bytes, which may be the element size. It is also silent on a request of at most 4
+  sectors, unless at least half of the lanes are strided.
+"""
+
+from collections.abc import Iterator
+
+from cudalint.analysis import hardware
+from cudalint.analysis.domain.lanes import WARP_SIZE
+from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.neighbours import SectorSharing
+from cudalint.analysis.trace import Access, Trace
+from cudalint.ir import Space
+from cudalint.rules import wording
+from cudalint.rules.finding import Finding, Rule
+
+_WASTE_TO_REPORT = 2
+_CHEAP_REQUEST = 4
+"""The sectors of a coalesced request for floats."""
+
+
+def check(trace: Trace) -> Iterator[Finding]:
+    accesses = [access for access in trace.accesses if access.region.space is Space.GLOBAL]
+    sharing = SectorSharing(accesses)
+    for access in accesses:
+        requests = hardware.requests(access.offset, access.threads)
+        if not requests:
+            continue
+        warps = requests[0]
+        used, ideal = hardware.sectors(warps.request, hardware.access_width(access.type))
+        if used < _WASTE_TO_REPORT * ideal:
+            continue
+        stride = hardware.lane_stride(access.offset, warps)
+        if _may_be_contiguous(access, stride) or (
+            used <= _CHEAP_REQUEST and not _is_strided(access, warps, stride)
+        ):
+            continue
+        is_shared = sharing.used_share(access, warps) > 1 / _WASTE_TO_REPORT
+        distance = wording.distance(stride)
+        yield Finding(
+            "hint" if is_shared else "warning",
+            access.site,
+            f"{wording.action(access)} takes {used} sectors a request where {ideal} would do: lanes are {distance} apart",
+            "neighbouring accesses use the rest of these sectors"
+            if is_shared
+            else f"{1 - ideal / used:.0%} of the bytes moved are not asked for",
+            "use one vector access, or an array for each field"
+            if is_shared
+            else "let consecutive threads touch consecutive elements, or go through a shared tile",
+            subject=access.name,
+            cost=used / ideal,
+            metrics={"sectors": used, "ideal_sectors": ideal},
+            assumptions=access.assumptions
+            | access.offset.assumptions
+            | _large_strides(access, warps),
+        )
+
+
+def _is_strided(access: Access, warps: hardware.Warps, stride: Polynomial) -> bool:
+    request = warps.request
+    addresses = set(zip(request.rows, request.offsets, strict=True))
+    return 2 * len(addresses) >= WARP_SIZE and abs(stride.constant or 0) != access.type.size
+
+
+def _may_be_contiguous(access: Access, stride: Polynomial) -> bool:
+    """A run-time stride in bytes may be the element size, unless something else moves by that."""
+    if stride.constant is not None or stride.common_factor() >= hardware.access_width(access.type):
+        return False
+    terms = access.offset.terms
+    by_thread = not isinstance(access.offset.known_part, int)
+    return not by_thread and not any(
+        len(monomial) == 1 and monomial[0].is_counter for monomial in terms
+    )
+
+
+def _large_strides(access: Access, warps: hardware.Warps) -> set[str]:
+    if not any(warps.request.rows):
+        return set()
+    first, *others = (
+        access.offset.in_thread(warps.first_thread + lane) for lane in warps.request.lanes
+    )
+    names = {
+        "*".join(symbol.name for symbol in monomial)
+        for other in others
+        for monomial in (other - first).terms
+        if monomial
+    }
+    return {
+        f"{'the stride' if '?' in name else f'`{name}`'}, known only at run time, is large enough to put lanes in different sectors"
+        for name in names
+    }
+
+
+RULE = Rule("uncoalesced-access", "warning", check, __doc__ or "")

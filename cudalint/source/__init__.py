@@ -1,0 +1,6 @@
+"""File text, encodings and spans."""
+
+from cudalint.source.span import Span
+from cudalint.source.text import Position, SourceFile, Sources, read_source
+
+__all__ = ["Position", "SourceFile", "Sources", "Span", "read_source"]

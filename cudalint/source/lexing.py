@@ -1,0 +1,48 @@
+"""Just enough lexing to tell code from comments and strings. Nothing here decides a finding."""
+
+import re
+from collections.abc import Iterator
+
+_COMMENT_OR_LITERAL = re.compile(
+    rb"""//(?:[^\r\n\\]+|\\\r\n|\\.)*+
+       | /\*.*?(?:\*/|\Z)
+       | R"([^ ()\\\r\n"]{0,16})\(.*?\)\1"
+       | "(?:[^"\\\r\n]+|\\\r\n|\\.)*+"
+       | '(?:[^'\\\r\n]|\\[^\r\n][0-9a-fA-F]*)'
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
+_BRACKET_OR_COMMA = re.compile(rb"[()\[\]{},]")
+
+
+def blank(data: bytes) -> bytes:
+    """Spaces in place of everything but line ends."""
+    return data.translate(_TO_SPACES)
+
+
+def code_only(data: bytes) -> bytes:
+    """`data` with comments and literals blanked, so that every offset still holds."""
+    return _COMMENT_OR_LITERAL.sub(lambda match: blank(match[0]), data)
+
+
+def comments(data: bytes) -> Iterator[re.Match[bytes]]:
+    return (match for match in _COMMENT_OR_LITERAL.finditer(data) if match[0].startswith(b"/"))
+
+
+def list_items(code: bytes, start: int, end: int) -> list[tuple[int, int]]:
+    """The ranges of a comma-separated list that runs to its closing bracket, or to `end`."""
+    items = []
+    depth = 0
+    for match in _BRACKET_OR_COMMA.finditer(code, start, end):
+        if match[0] in b"([{":
+            depth += 1
+        elif match[0] != b",":
+            depth -= 1
+            if depth < 0:
+                end = match.start()
+                break
+        elif depth == 0:
+            items.append((start, match.start()))
+            start = match.end()
+    return [*items, (start, end)]

@@ -1,0 +1,14 @@
+"""A stretch of one file."""
+
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Byte offsets into `SourceFile.data`; `end` is exclusive and `path` is a real path."""
+
+    path: str
+    start: int
+    end: int
+
+    def contains(self, other: "Span") -> bool:
+        return self.path == other.path and self.start <= other.start and other.end <= self.end

@@ -1,0 +1,92 @@
+"""Reading source files, and turning byte offsets into lines and columns."""
+
+import codecs
+import os
+import re
+import stat
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from cudalint.errors import CudalintError
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_WIDE_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+class Position(NamedTuple):
+    """Both start at 1, and the column counts characters."""
+
+    line: int
+    column: int
+
+
+class SourceFile:
+    """A file as the parser sees it: its bytes on disk, or UTF-8 if it was `transcoded`."""
+
+    def __init__(self, path: str, data: bytes, *, transcoded: bool = False) -> None:
+        self.path = path
+        self.data = data
+        self.transcoded = transcoded
+
+    def position(self, offset: int) -> Position:
+        line = max(bisect_right(self._line_starts, offset), 1)
+        before = self.data[self._line_starts[line - 1] : offset]
+        return Position(line, len(_decode(before)) + 1)
+
+    def line(self, number: int) -> str:
+        """The text of a line, without its line end."""
+        starts = self._line_starts
+        end = starts[number] if number < len(starts) else len(self.data)
+        return _decode(self.data[starts[number - 1] : end]).rstrip("\r\n")
+
+    def text(self, start: int, end: int) -> str:
+        return _decode(self.data[start:end])
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        first = len(codecs.BOM_UTF8) if self.data.startswith(codecs.BOM_UTF8) else 0
+        return [first, *(match.end() for match in _LINE_END.finditer(self.data))]
+
+
+class Sources(dict[str, SourceFile]):
+    """Files by real path, each read once. One that cannot be read is empty."""
+
+    def __missing__(self, path: str) -> SourceFile:
+        try:
+            source = read_source(path)
+        except CudalintError:
+            source = SourceFile(path, b"")
+        self[path] = source
+        return source
+
+
+def read_source(path: str) -> SourceFile:
+    """Raises `CudalintError` with the bare cause, such as "permission denied"."""
+    try:
+        # Opening a pipe or a device could block for ever.
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise CudalintError("not a regular file")
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise CudalintError((error.strerror or "cannot be read").lower()) from None
+    encoding = next((name for mark, name in _WIDE_ENCODINGS if data.startswith(mark)), None)
+    if encoding:
+        data = data.decode(encoding, "replace").encode()
+    if b"\0" in data:
+        raise CudalintError("binary file, not source code")
+    return SourceFile(path, data, transcoded=encoding is not None)
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
