@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from cudalint import ir
@@ -96,7 +97,7 @@ def wavefronts(request: Request, width: int) -> Wavefronts | None:
 def lane_stride(offset: Polynomial, warps: Warps) -> Polynomial:
     """The commonest distance in bytes from one active lane's address to the next different one."""
     addresses = [offset.in_thread(warps.first_thread + lane) for lane in warps.request.lanes]
-    steps = Counter(b - a for a, b in zip(addresses, addresses[1:], strict=False) if a != b)
+    steps = Counter(b - a for a, b in pairwise(addresses) if a != b)
     return steps.most_common(1)[0][0]
 
 

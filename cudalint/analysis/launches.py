@@ -9,7 +9,7 @@ from cudalint.analysis.trace import LaunchSite
 
 
 def find_launches(launchers: Iterable[ir.Function]) -> dict[ir.Function, list[LaunchSite]]:
-    """Every launch, by kernel. A wrapper is run through its callers, so its parameters are known."""
+    """Every launch, by kernel. A wrapper is run through its callers, which fix its parameters."""
     functions = list(launchers)
     called = {callee for function in functions for callee in ir.reachable(function)[1:]}
     entered: set[ir.Function] = set()
@@ -24,3 +24,8 @@ def find_launches(launchers: Iterable[ir.Function]) -> dict[ir.Function, list[La
             for kernel in launch.kernels:
                 found[kernel].append(launch)
     return found
+
+
+def is_sized(launch: LaunchSite) -> bool:
+    """Whether its block is known, or is one of a few that are."""
+    return all(None not in symbol.options for extent in launch.block for symbol in extent.symbols)

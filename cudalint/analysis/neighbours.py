@@ -106,12 +106,12 @@ def _first_address(access: Access) -> int:
 
 
 def _without_counter(access: Access, width: int) -> tuple[Polynomial, int]:
-    """The offset in a loop's first iteration and the bytes it goes on to cover, if it walks along."""
+    """The offset in a loop's first iteration, and the bytes that it goes on to walk over."""
     size = access.type.size
     for monomial, coefficient in access.offset.terms.items():
-        if len(monomial) == 1 and coefficient == size and monomial[0].is_counter:
-            if (monomial[0].high + 1) * size % width == 0:
-                return access.offset.substitute({monomial[0]: 0}), width
+        walks = len(monomial) == 1 and coefficient == size and monomial[0].is_counter
+        if walks and (monomial[0].high + 1) * size % width == 0:
+            return access.offset.substitute({monomial[0]: 0}), width
     return access.offset, 0
 
 

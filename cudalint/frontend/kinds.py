@@ -134,3 +134,5 @@ UNARY_OPERATORS: Final = (
     *("", "x++", "x--", "++x", "--x", "&", "*", "+", "-", "~", "!"),
     *("__real", "__imag", "__extension__", "co_await"),
 )
+
+EXTERNAL_LINKAGE: Final = 4

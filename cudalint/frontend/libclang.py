@@ -153,6 +153,7 @@ canonical = _bind("getCanonicalCursor", Cursor, Cursor)
 parent = _bind("getCursorSemanticParent", Cursor, Cursor)
 template_of = _bind("getSpecializedCursorTemplate", Cursor, Cursor)
 is_definition = _bind("isCursorDefinition", c_uint, Cursor)
+linkage = _bind("getCursorLinkage", c_int, Cursor)
 is_invalid = _bind("isInvalidDeclaration", c_uint, Cursor)
 has_attributes = _bind("Cursor_hasAttrs", c_uint, Cursor)
 has_global_storage = _bind("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)
@@ -221,7 +222,7 @@ def arguments(cursor: Cursor) -> list[Cursor]:
 
 
 def evaluate(cursor: Cursor) -> int | float | None:
-    """The value of a constant expression. For a variable it is the initialiser's, `const` or not."""
+    """The value of a constant expression. For a variable, `const` or not, its initialiser's."""
     result = _evaluate(cursor)
     if not result:
         return None

@@ -1,6 +1,7 @@
 """From a path to a `Unit`: parse, lower, and parse again where a repair or a guess will help."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
+from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.frontend import guesses, outline
@@ -13,13 +14,19 @@ from cudalint.source import Sources, Span
 _MOST_RETRIES = 4
 
 
-def load_unit(
-    path: str, options: ParseOptions, sources: Sources, guess_in: Container[str] = ()
-) -> ir.Unit:
-    """Lowers the translation unit whose main file is `path`.
+class Request(NamedTuple):
+    """What is wanted of a translation unit."""
 
-    A template kernel that nothing instantiates gets made-up arguments if its file is in `guess_in`.
-    """
+    lowers: Callable[[str], bool] = lambda _: False
+    """Whether a file's kernels are."""
+    guess_in: Container[str] = ()
+    """The files in which a template kernel that nothing instantiates gets made-up arguments."""
+    entry_points: Sequence[str] = ()
+    """Functions of other units that launch kernels, whose callers count as launchers."""
+
+
+def load_unit(path: str, options: ParseOptions, sources: Sources, request: Request) -> ir.Unit:
+    """Lowers the translation unit whose main file is `path`."""
     text = PatchedText(sources)
     text.prepare([path])
     guessed: set[Span] = set()
@@ -32,8 +39,10 @@ def load_unit(
                 continue
             lowering = Lowering(parse, sources)
             candidates = outline.definitions(parse)
-            definitions = find_kernels(candidates)
-            unused = [d for d in definitions if not d.instances and d.name_at.path in guess_in]
+            definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
+            unused = [
+                d for d in definitions if not d.instances and d.name_at.path in request.guess_in
+            ]
             if may_retry and unused and not guessed:
                 guessed = {definition.name_at for definition in unused}
                 templates = [definition.cursor for definition in unused]
@@ -51,7 +60,7 @@ def load_unit(
                 kernels.append(kernel)
             launchers = [
                 lowering.root(cursor, on_device=False)
-                for cursor in outline.launchers(parse, sources, candidates)
+                for cursor in outline.launchers(parse, sources, candidates, request.entry_points)
             ]
             repairs = mask_instantiation_errors(parse, lowering.failed_instances, text)
             if not (may_retry and text.apply(repairs)):

@@ -1,5 +1,7 @@
 """Lowering functions, each once, along with those that they call."""
 
+from itertools import pairwise
+
 from cudalint import ir
 from cudalint.frontend import kinds
 from cudalint.frontend import libclang as clang
@@ -51,7 +53,8 @@ class Lowering(Context):
         identity = clang.canonical(cursor).declaration
         if identity not in self._functions:
             definition = clang.definition(cursor)
-            if definition.kind in kinds.NOTHING:
+            is_defined = definition.kind not in kinds.NOTHING
+            if not is_defined:
                 definition = cursor
             span = self.span(definition)
             library = is_library_path(span.path) or not span.path
@@ -64,6 +67,8 @@ class Lowering(Context):
                 library=library,
                 pure=bool(marks & {kinds.CONST_ATTRIBUTE, kinds.PURE_ATTRIBUTE}),
             )
+            function.is_defined = is_defined
+            function.is_exported = clang.linkage(cursor) == kinds.EXTERNAL_LINKAGE
             outer, self.scope = self.scope, Scope(on_device=True)
             function.parameters = tuple(map(self.variable, clang.arguments(definition)))
             self.scope = outer
@@ -138,7 +143,7 @@ class Lowering(Context):
         whole = ir.Deref(span, this.type.target, this)
         written: dict[int, Cursor] = {}
         assignments = []
-        for before, part in zip(parts, parts[1:], strict=False):
+        for before, part in pairwise(parts):
             if part.kind not in kinds.EXPRESSIONS:
                 continue
             if before.kind == kinds.FIELD_REF:
@@ -157,7 +162,7 @@ class Lowering(Context):
         return [ir.Evaluate(span, ir.Assign(span, to.type, "", to, value)) for to, value in targets]
 
     def _default_initializer(self, field: Cursor) -> Cursor | None:
-        """An array's bound and a bit field's width are children too, but stand after no `=` or `{`."""
+        """An array's bound and a bit field's width are children too, but follow no `=` or `{`."""
         values = operands(field)
         if not values:
             return None

@@ -1,7 +1,8 @@
 """The user's function definitions, and which of them are worth lowering in search of launches."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cudalint.frontend import kinds
@@ -10,7 +11,7 @@ from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse
 from cudalint.source import Sources, Span
 
-_LAUNCH = re.compile(rb"<\s*<\s*<|cudaLaunch")
+_LAUNCH = rb"<\s*<\s*<|cudaLaunch"
 _MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
 _CALLER_DEPTH = 4
 
@@ -26,14 +27,18 @@ def definitions(parse: Parse) -> list[Definition]:
     return [Definition(cursor, parse.point(clang.location(cursor))) for cursor in cursors.values()]
 
 
-def launchers(parse: Parse, sources: Sources, candidates: list[Definition]) -> list[Cursor]:
-    """The functions whose text shows a launch, then those that name them, and so on.
+def launchers(
+    parse: Parse, sources: Sources, candidates: list[Definition], entry_points: Iterable[str]
+) -> list[Cursor]:
+    """The functions whose text shows a launch or an entry point, then their callers, and so on.
 
     The text only narrows the search: what is a launch is decided once they are lowered.
     """
     found: dict[int, Cursor] = {}
     seen: set[bytes] = {b"main"}
-    pattern = _LAUNCH
+    pattern = re.compile(
+        b"|".join([_LAUNCH, *(re.escape(os.fsencode(name)) for name in entry_points)])
+    )
     for _ in range(_CALLER_DEPTH):
         files = {path for path in parse.user_files if pattern.search(sources[path].data)}
         names = {

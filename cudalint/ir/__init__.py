@@ -1,5 +1,6 @@
 """The typed tree that everything after the front end works on."""
 
+from cudalint.ir.linking import link
 from cudalint.ir.nodes import (
     AddressOf,
     Assign,
@@ -103,6 +104,7 @@ __all__ = [
     "Unary",
     "Unit",
     "Variable",
+    "link",
     "pointer_to",
     "reachable",
     "reference_to",

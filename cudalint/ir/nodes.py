@@ -54,6 +54,10 @@ class Function:
         """Declared by CUDA or the standard library, not by the user."""
         self.pure = pure
         """Its result depends on its arguments alone."""
+        self.is_defined = False
+        """In this translation unit, whether or not its body was lowered."""
+        self.is_exported = False
+        """Other translation units can call it."""
         self.parameters: tuple[Variable, ...] = ()
         self.body: Block | None = None
         self.callees: tuple[Function, ...] = ()
@@ -210,7 +214,7 @@ class Lambda(NamedTuple):
 
 
 class Launch(NamedTuple):
-    """`kernel<<<grid, block, shared, stream>>>(arguments)`, or a runtime call that does the same."""
+    """`kernel<<<grid, block, shared, stream>>>(arguments)`, or a runtime call to that effect."""
 
     span: Span
     type: Type

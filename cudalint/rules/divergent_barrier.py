@@ -32,8 +32,8 @@ __global__ void reverse(float* x, int n) {
 ## When it reports
 
 - The barrier, or a cooperative group's block or grid sync, is under a test that depends on the
-  thread's index or on data that each thread read for itself. Loop conditions, `break` and `continue`
-  count as tests, and helpers are followed.
+  thread's index or on data that each thread read for itself. Loop conditions, `break` and
+  `continue` count as tests, and helpers are followed.
 - Threads that return from the kernel count as arrived, so an early return is not reported. A return
   from a helper is, if those threads go on to another barrier.
 - It is silent where the launch shows that a bound falls between blocks, and on a test that comes

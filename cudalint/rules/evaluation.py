@@ -1,6 +1,6 @@
 """Running the rules on one instance of a kernel, over all the ways that it may be launched."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from cudalint import ir
@@ -47,21 +47,24 @@ def evaluate(
     return Evaluation(worst(found), is_complete)
 
 
-def worst(observations: Iterable[Observation]) -> list[Observation]:
+def _place(observation: Observation) -> Hashable:
+    return observation.rule, observation.finding.site, observation.finding.subject
+
+
+def worst(
+    observations: Iterable[Observation], place: Callable[[Observation], Hashable] = _place
+) -> list[Observation]:
     """One for each place: the worst, and of equals one whose block shape is known."""
     kept: dict[Hashable, Observation] = {}
     for each in observations:
-        kept[_place(each)] = max(kept.get(_place(each), each), each, key=_rank)
+        key = place(each)
+        kept[key] = max(kept.get(key, each), each, key=_rank)
     return list(kept.values())
 
 
 def mildest_in_common(first: list[Observation], second: list[Observation]) -> list[Observation]:
     others = {_place(each): each for each in second}
     return [min(each, others[_place(each)], key=_rank) for each in first if _place(each) in others]
-
-
-def _place(observation: Observation) -> Hashable:
-    return observation.rule, observation.finding.site, observation.finding.subject
 
 
 def _rank(observation: Observation) -> tuple[int, bool, float]:

@@ -75,7 +75,8 @@ def check(trace: Trace) -> Iterator[Finding]:
         yield Finding(
             "hint" if is_shared else "warning",
             access.site,
-            f"{wording.action(access)} takes {used} sectors a request where {ideal} would do: lanes are {distance} apart",
+            f"{wording.action(access)} takes {used} sectors a request where {ideal} would do: "
+            f"lanes are {distance} apart",
             "neighbouring accesses use the rest of these sectors"
             if is_shared
             else f"{1 - ideal / used:.0%} of the bytes moved are not asked for",
@@ -120,10 +121,8 @@ def _large_strides(access: Access, warps: hardware.Warps) -> set[str]:
         for monomial in (other - first).terms
         if monomial
     }
-    return {
-        f"{'the stride' if '?' in name else f'`{name}`'}, known only at run time, is large enough to put lanes in different sectors"
-        for name in names
-    }
+    subjects = ("the stride" if "?" in name else f"`{name}`" for name in names)
+    return {f"{each}, known only at run time, puts lanes in different sectors" for each in subjects}
 
 
 RULE = Rule("uncoalesced-access", "warning", check, __doc__ or "")

@@ -42,9 +42,15 @@ class SourceFile:
 
     def line(self, number: int) -> str:
         """The text of a line, without its line end."""
+        if number > len(self._line_starts):
+            return ""
+        return self.text(*self.line_bounds(self._line_starts[number - 1])).rstrip("\r\n")
+
+    def line_bounds(self, offset: int) -> tuple[int, int]:
+        """Where the line at `offset` starts, and where the next one does."""
         starts = self._line_starts
-        end = starts[number] if number < len(starts) else len(self.data)
-        return _decode(self.data[starts[number - 1] : end]).rstrip("\r\n")
+        line = max(bisect_right(starts, offset), 1)
+        return starts[line - 1], starts[line] if line < len(starts) else len(self.data)
 
     def text(self, start: int, end: int) -> str:
         return _decode(self.data[start:end])

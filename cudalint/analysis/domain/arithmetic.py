@@ -186,7 +186,7 @@ _ANY_WARP = symbolic(Symbol("thread", low=0, wide=True))
 
 
 def _split_multiples(dividend: Polynomial, divisor: Polynomial) -> tuple[Polynomial, Polynomial]:
-    """`dividend` as quotient x `divisor` + rest, taking the terms that `divisor` plainly divides."""
+    """`dividend` as quotient x `divisor` + rest, taking the terms that plainly divide."""
     if len(divisor.terms) != 1:
         return ZERO, dividend
     [(factors, scale)] = divisor.terms.items()

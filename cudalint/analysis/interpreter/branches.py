@@ -1,6 +1,7 @@
 """Branches: each side runs for its own threads, and the results are joined."""
 
 from collections.abc import Callable
+from functools import partial
 
 from cudalint import ir
 from cudalint.analysis.domain import conditions, lanes
@@ -81,11 +82,7 @@ def run_switch(machine: Machine, switch: ir.Switch) -> None:
     labels = [[label for label in case.labels if label is not None] for case in switch.cases]
     unmatched = matches([label for own in labels for label in own]).negated()
     tests = [
-        unmatched
-        if case.labels == (None,)
-        else conditions.either(matches(own), unmatched)
-        if None in case.labels
-        else matches(own)
+        conditions.either(matches(own), unmatched) if None in case.labels else matches(own)
         for case, own in zip(switch.cases, labels, strict=True)
     ]
     guards = [machine.guard(span, test, test.true) for test in tests]
@@ -96,11 +93,8 @@ def run_switch(machine: Machine, switch: ir.Switch) -> None:
         work = machine.work
         machine.merge(entry.narrowed(test.true), spread)
         threads = machine.flow.likely
-        machine.under(
-            machine.flow,
-            guard if machine.flow.possible != entry.possible or spread else [],
-            lambda body=case.body: machine.run(body),
-        )  # type: ignore[misc]
+        is_everyone = machine.flow.possible == entry.possible and not spread
+        machine.under(machine.flow, [] if is_everyone else guard, partial(machine.run, case.body))
         arms.append(Arm(threads, machine.work - work))
     if not any(None in case.labels for case in switch.cases):
         machine.merge(entry.narrowed(unmatched.true), spread)

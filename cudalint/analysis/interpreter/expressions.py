@@ -149,6 +149,7 @@ def _conditional(
 def _update(machine: Machine, node: ir.Assign | ir.Increment) -> tuple[Pointer, Value]:
     """The object that is assigned, and the value of the expression."""
     type = node.target.type
+    operand: Value
     if isinstance(node, ir.Increment):
         symbol, operand, operand_type = "+", known(node.step), ir.INT
     else:

@@ -48,7 +48,7 @@ def call_unknown(
     function: ir.Function | None,
     this: Pointer | None,
 ) -> Value:
-    """Whatever it could reach may have changed, and only a pure function's result is predictable."""
+    """Whatever it can reach may have changed, and only a pure function's result is predictable."""
     is_pure = function is not None and function.pure
     types = [parameter.type for parameter in function.parameters] if function else []
     spread = lanes.UNIFORM

@@ -1,0 +1,78 @@
+"""`check`: every kernel under some paths, against the rules."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from cudalint.api import workers
+from cudalint.api.diagnostics import check_file
+from cudalint.api.options import Overrides, combine
+from cudalint.api.report import FileError, Report
+from cudalint.api.targets import Targets
+from cudalint.project import Settings, parse_shape
+
+Path: TypeAlias = str | os.PathLike[str]
+
+_FILES_TO_SHARE_AN_INDEX = 8
+
+
+def check(
+    paths: Path | Iterable[Path] = ".",
+    *,
+    select: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    include: Iterable[Path] = (),
+    defines: Iterable[str] = (),
+    arch: str | None = None,
+    block: int | str | Sequence[int] | None = None,
+    jobs: int | None = None,
+) -> Report:
+    """Checks files, and the CUDA files under folders. The keywords are the command line's options.
+
+    A bad option or settings file raises `CudalintError`. A file that cannot be checked is listed
+    in the report's `errors`, and costs no other.
+    """
+    overrides = Overrides(
+        None if select is None else _strings(select),
+        _strings(ignore),
+        _strings(include),
+        _strings(defines),
+        arch,
+        None if block is None else parse_shape(block),
+    )
+    combine(Settings(), overrides)  # A bad option is an error even where there is no file.
+    found = Targets(_strings(paths), overrides)
+    targets = list(found.by_path.values())
+    if len(targets) >= _FILES_TO_SHARE_AN_INDEX:
+        for project in {target.project for target in targets}:
+            project.preload()
+    shown = {target.path: target.shown for target in targets}
+    outcomes = workers.run_each(partial(check_file, shown=shown), targets, jobs)
+    reports = [
+        Report(errors=(FileError(target.shown, outcome.cause),))
+        if isinstance(outcome, workers.Failure)
+        else outcome
+        for target, outcome in zip(targets, outcomes, strict=True)
+    ]
+    return _merged([Report(errors=tuple(found.errors)), *reports])
+
+
+def _merged(reports: list[Report]) -> Report:
+    """Several files may launch the kernel of a header that was not itself given."""
+    kernels = {(k.path, k.line, k.column, k.name): k for each in reports for k in each.kernels}
+    diagnostics = {
+        (d.path, d.line, d.column, d.rule, d.kernel): d
+        for each in reports
+        for d in each.diagnostics
+    }
+    return Report(
+        tuple(diagnostics[key] for key in sorted(diagnostics)),
+        tuple(kernels[key] for key in sorted(kernels)),
+        tuple(sorted({error for each in reports for error in each.errors})),
+    )
+
+
+def _strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
+    items = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(os.fspath(each) for each in items)

@@ -1,0 +1,127 @@
+"""Checking one file: from its kernels, through the rules, to lines and columns."""
+
+import os
+from collections.abc import Hashable, Mapping
+from functools import reduce
+
+from cudalint import ir
+from cudalint.analysis.scenarios import scenarios
+from cudalint.api.options import Options
+from cudalint.api.report import Block, Diagnostic, KernelStatus, Location, Report, Status
+from cudalint.api.suppressions import Suppressions
+from cudalint.api.survey import Sighting, survey
+from cudalint.api.targets import Target
+from cudalint.rules import RULES
+from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
+from cudalint.source import Span
+
+
+def check_file(target: Target, shown: Mapping[str, str]) -> Report:
+    """`shown` has every file of this run, by real path, as the user wrote it."""
+    writer = _Writer(target, shown)
+    diagnostics: list[Diagnostic] = []
+    statuses = []
+    for sightings in survey(target, shown):
+        kernel = sightings[0].kernel
+        observations, is_complete = _evaluate(sightings, target.options)
+        suppressions = Suppressions(kernel, target.project.sources)
+        audible = [each for each in observations if not suppressions.silence(each)]
+        diagnostics += (
+            writer.diagnostic(kernel, each) for each in writer.one_a_line(kernel, audible)
+        )
+        statuses.append(writer.status(sightings[0], is_complete=is_complete))
+    return Report(tuple(diagnostics), tuple(statuses))
+
+
+def _evaluate(sightings: list[Sighting], options: Options) -> Evaluation:
+    rules = [RULES[name] for name in options.rules]
+    kernel = sightings[0].kernel
+    configured = options.blocks.get(kernel.qualified_name) or options.blocks.get(kernel.name)
+    results = []
+    for sighting in sightings:
+        for instance in sighting.kernel.instances:
+            launches = sighting.launches.get(instance.function, ())
+            ways = scenarios(instance, launches, forced=options.forced_block, configured=configured)
+            results.append(evaluate(instance, ways, rules))
+    found = [result.observations for result in results]
+    if kernel.instances and kernel.instances[0].guessed:
+        found = [reduce(mildest_in_common, found)]
+    return Evaluation(
+        worst(each for observations in found for each in observations),
+        all(result.is_complete for result in results),
+    )
+
+
+class _Writer:
+    def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
+        self._sources = target.project.sources
+        self._shown = shown
+        self._is_absolute = os.path.isabs(target.shown)
+
+    def one_a_line(self, kernel: ir.Kernel, observations: list[Observation]) -> list[Observation]:
+        def line_of(each: Observation) -> Hashable:
+            span = each.finding.site.within(kernel.span.path)
+            return each.rule, self._locate(span).line, each.finding.subject
+
+        return worst(observations, line_of)
+
+    def diagnostic(self, kernel: ir.Kernel, observation: Observation) -> Diagnostic:
+        rule, finding, instance, scenario, shape = observation
+        span = finding.site.within(kernel.span.path)
+        start, end = self._locate(span), self._locate(span._replace(start=span.end))
+        related = [self._locate(site.within(span.path), text) for text, site in finding.related]
+        if (
+            finding.site.calls
+            and finding.site.calls[0].path == span.path
+            and finding.site.calls[0] != span
+        ):
+            related.append(self._locate(finding.site.calls[0], f"called by `{kernel.name}`"))
+        assumptions = sorted(finding.assumptions)
+        if not scenario.evidence:
+            assumptions.append("the block has a usual shape, since no launch gives its size")
+        if instance.guessed:
+            assumptions.append(
+                "the template's arguments are typical, since nothing instantiates it"
+            )
+        launch = self._locate(scenario.launch, "launched") if scenario.launch else None
+        return Diagnostic(
+            rule=rule,
+            severity=finding.severity,
+            path=start.path,
+            line=start.line,
+            column=start.column,
+            end_line=end.line,
+            end_column=end.column,
+            kernel=kernel.name,
+            message=finding.message,
+            metrics=dict(finding.metrics),
+            assumptions=tuple(assumptions),
+            fixes=(),
+            label=finding.label,
+            advice=finding.advice,
+            instance=instance.name,
+            block=Block(shape, scenario.evidence or None, launch),
+            related=tuple(related),
+        )
+
+    def status(self, sighting: Sighting, *, is_complete: bool) -> KernelStatus:
+        kernel = sighting.kernel
+        reason = kernel.problem
+        if loss := next(sighting.losses, None):
+            where = self._locate(loss.span)
+            reason = f"{os.path.basename(where.path)}:{where.line}: {loss.reason}"
+        elif not is_complete:
+            reason = "it is too long to follow to the end"
+        status: Status = "skipped" if not kernel.instances else "partial" if reason else "analyzed"
+        at = self._locate(kernel.name_span)
+        return KernelStatus(at.path, kernel.name, at.line, at.column, status, reason)
+
+    def _locate(self, span: Span, message: str = "") -> Location:
+        line, column = self._sources[span.path].position(span.start)
+        return Location(message, self._shown.get(span.path) or self._path(span.path), line, column)
+
+    def _path(self, path: str) -> str:
+        try:
+            return path if self._is_absolute else os.path.relpath(path)
+        except ValueError:  # It is on another drive.
+            return path

@@ -1,0 +1,77 @@
+"""A file's settings, with the caller's options laid over them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from cudalint.analysis.architectures import ARCHITECTURES, is_valid_block
+from cudalint.analysis.trace import Shape
+from cudalint.errors import CudalintError, unknown_name
+from cudalint.project import Settings
+from cudalint.rules import RULES
+
+_DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?(=[^\0\r\n]*)?")
+
+
+class Overrides(NamedTuple):
+    """What the command line or a caller gives."""
+
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    arch: str | None = None
+    block: Shape | None = None
+
+
+class Options(NamedTuple):
+    rules: tuple[str, ...]
+    include: tuple[str, ...]
+    defines: tuple[str, ...]
+    compute_capability: int
+    forced_block: Shape | None
+    blocks: Mapping[str, Shape]
+
+
+def combine(settings: Settings, overrides: Overrides) -> Options:
+    """`select` replaces the settings' choice of rules; the other lists add to theirs."""
+    try:
+        _validate(settings, settings.blocks.values())
+    except CudalintError as error:
+        raise CudalintError(f"{settings.path}: {error}") from None
+    _validate(overrides, filter(None, [overrides.block]))
+    chosen = overrides.select
+    if chosen is None:
+        chosen = tuple(
+            set(RULES if settings.select is None else settings.select) - {*settings.ignore}
+        )
+    return Options(
+        tuple(name for name in RULES if name in chosen and name not in overrides.ignore),
+        tuple(map(os.path.abspath, overrides.include + settings.include)),
+        settings.defines + overrides.defines,
+        ARCHITECTURES[_plain_arch(overrides.arch or settings.arch)].compute_capability,
+        overrides.block,
+        settings.blocks,
+    )
+
+
+def _validate(given: Settings | Overrides, blocks: Iterable[Shape]) -> None:
+    for name in (*(given.select or ()), *given.ignore):
+        if name not in RULES:
+            raise unknown_name("rule", name, RULES)
+    if given.arch is not None and _plain_arch(given.arch) not in ARCHITECTURES:
+        raise unknown_name("architecture", given.arch, ARCHITECTURES)
+    for define in given.defines:
+        if not _DEFINE.fullmatch(define):
+            raise CudalintError(f"`{define}` is not a definition; write NAME or NAME=VALUE")
+    for x, y, z in blocks:
+        if not is_valid_block((x, y, z)):
+            raise CudalintError(
+                f"no GPU runs a block of {x}x{y}x{z}: the limits are 1024 threads, and 64 along z"
+            )
+
+
+def _plain_arch(name: str) -> str:
+    """`sm_90a` and `sm_100f` have the limits of their base architectures."""
+    return name.rstrip("af")

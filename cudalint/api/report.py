@@ -1,0 +1,91 @@
+"""What `check` returns. Read fields by name: later releases may add more."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from cudalint.rules import Severity
+
+SCHEMA = 1
+
+Status: TypeAlias = Literal["analyzed", "partial", "skipped"]
+
+
+class Location(NamedTuple):
+    """Another place that a diagnostic speaks of."""
+
+    message: str
+    path: str
+    line: int
+    column: int
+
+
+class Block(NamedTuple):
+    """The block shape that a diagnostic's figures are for."""
+
+    shape: tuple[int, int, int]
+    source: str | None
+    """Such as "the launch"; None if it is one of several plausible shapes."""
+    launch: Location | None
+
+
+class Diagnostic(NamedTuple):
+    """Lines and columns start at 1, columns count characters, and the end is exclusive."""
+
+    rule: str
+    severity: Severity
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    kernel: str
+    message: str
+    metrics: Mapping[str, int]
+    assumptions: tuple[str, ...]
+    fixes: tuple[()]
+    label: str
+    """Why, in a few words that stand beside the code."""
+    advice: str
+    instance: str
+    """The kernel's name with the template arguments, if any, that the figures are for."""
+    block: Block
+    related: tuple[Location, ...]
+
+
+class KernelStatus(NamedTuple):
+    path: str
+    name: str
+    line: int
+    column: int
+    status: Status
+    reason: str | None
+
+
+class FileError(NamedTuple):
+    """A file that could not be checked."""
+
+    path: str
+    message: str
+
+
+class Report(NamedTuple):
+    diagnostics: tuple[Diagnostic, ...] = ()
+    kernels: tuple[KernelStatus, ...] = ()
+    errors: tuple[FileError, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        """2 if a file could not be checked, else 1 for any warning or error, else 0."""
+        return 2 if self.errors else int(any(each.severity != "hint" for each in self.diagnostics))
+
+    def to_json(self) -> dict[str, object]:
+        """What `--format json` prints, as plain lists and dictionaries."""
+        return {"schema": SCHEMA, **{key: _plain(value) for key, value in self._asdict().items()}}
+
+
+def _plain(value: object) -> object:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value

@@ -1,0 +1,170 @@
+"""Finding the kernels of one file, and their instances and launches wherever those may be."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.launches import find_launches, is_sized
+from cudalint.analysis.trace import LaunchSite
+from cudalint.api.targets import Target
+from cudalint.frontend import ParseOptions, Request, load_unit
+from cudalint.project.index import distance, is_header
+from cudalint.source import Span
+
+_MOST_UNITS = 8
+"""How many other translation units are parsed for the sake of one file."""
+
+
+class Sighting(NamedTuple):
+    """A kernel as one translation unit has it."""
+
+    kernel: ir.Kernel
+    launches: dict[ir.Function, list[LaunchSite]]
+
+    @property
+    def losses(self) -> Iterator[ir.Opaque]:
+        reached = (each for i in self.kernel.instances for each in ir.reachable(i.function))
+        return (loss for function in reached for loss in function.losses)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.kernel.problem and not any(self.losses)
+
+    @property
+    def sites(self) -> list[LaunchSite]:
+        instances = self.kernel.instances
+        return [site for each in instances for site in self.launches.get(each.function, ())]
+
+    @property
+    def credibility(self) -> tuple[bool, ...]:
+        instances = self.kernel.instances
+        is_real = any(not instance.guessed for instance in instances)
+        return is_real, bool(instances), self.is_whole, bool(self.sites)
+
+
+def survey(target: Target, checked_elsewhere: Container[str]) -> list[list[Sighting]]:
+    """For each kernel that the file defines, or launches from a header, the best views of it."""
+    found = _Survey(target)
+    path, project = target.path, target.project
+
+    def is_ours(file: str) -> bool:
+        return file == path or file not in checked_elsewhere
+
+    files = [path] if is_header(path) else filter(is_ours, project.reached_from(path))
+    if not any(map(project.may_hold_kernels, files)):
+        return []
+    if not is_header(path):
+        found.visit(path, is_ours)
+        found.visit_callers()
+    if not found.is_settled():
+        for unit in found.includers():
+            found.visit(unit, path.__eq__)
+    if is_header(path) and not any(each.kernel.instances for each in found.own_sightings()):
+        found.visit(path, path.__eq__)
+    return list(map(_most_credible, found.sightings.values()))
+
+
+class _Survey:
+    def __init__(self, target: Target) -> None:
+        self.sightings: dict[tuple[Span, str], list[Sighting]] = {}
+        self._target = target
+        self._project = target.project
+        self._units: list[ir.Unit] = []
+
+    def own_sightings(self) -> list[Sighting]:
+        path = self._target.path
+        return [
+            each for (at, _), views in self.sightings.items() if at.path == path for each in views
+        ]
+
+    def is_settled(self) -> bool:
+        """Whether no file that includes this one could tell us more."""
+        own = self.own_sightings()
+        if not own:
+            return not self._project.may_hold_kernels(self._target.path)
+        return all(each.is_whole and each.sites for each in own)
+
+    def visit(self, path: str, lowers: Callable[[str], bool]) -> None:
+        guess_in = [self._target.path] * (not self._units or path == self._target.path)
+        unit = self._load(path, Request(lowers, guess_in))
+        self._units.append(unit)
+        launches = find_launches(unit.launchers) if unit.kernels else {}
+        for kernel in unit.kernels:
+            sighting = Sighting(kernel, launches)
+            if kernel.name_span.path == self._target.path or sighting.sites:
+                self.sightings.setdefault((kernel.name_span, kernel.name), []).append(sighting)
+
+    def includers(self) -> list[str]:
+        """Those that name the file's kernels come first, a kernel at a time."""
+        path, project = self._target.path, self._project
+        units = [unit for unit in project.units_with(path) if unit != path]
+        if len(units) <= _MOST_UNITS:
+            return units
+        users = [
+            [
+                unit
+                for file in project.mentioning(name)
+                if file != path
+                for unit in project.units_with(file)
+                if unit in units
+            ]
+            for name in project.seeming_kernels(path)
+        ]
+        in_turn = [unit for row in zip_longest(*users) for unit in row if unit]
+        return list(dict.fromkeys(in_turn or units))[:_MOST_UNITS]
+
+    def visit_callers(self) -> None:
+        """Runs the code of other units that launches a kernel, or calls a wrapper that does."""
+        [unit] = self._units
+        unsized = [each for each in self.own_sightings() if not any(map(is_sized, each.sites))]
+        kernels = {i.function for each in unsized for i in each.kernel.instances if not i.guessed}
+        wrappers = [
+            launcher
+            for launcher in unit.launchers
+            if launcher.parameters and not kernels.isdisjoint(ir.reachable(launcher))
+        ]
+        symbols = {kernel.symbol: kernel for kernel in kernels}
+        launches = unsized[0].launches if unsized else {}
+        names = sorted(
+            {function.name for function in (*kernels, *wrappers) if function.is_exported}
+        )
+        for path in islice(self._callers(names, unit), _MOST_UNITS):
+            other = self._load(path, Request(entry_points=names))
+            ir.link(other, wrappers)
+            for launched, sites in find_launches(other.launchers).items():
+                if launched in kernels or (not launched.is_defined and launched.symbol in symbols):
+                    own = launches.setdefault(symbols[launched.symbol], [])
+                    # What was seen of a wrapper without its callers is now superseded.
+                    spans = {site.span for site in sites}
+                    own[:] = [s for s in own if is_sized(s) or s.span not in spans] + sites
+
+    def _callers(self, names: Iterable[str], unit: ir.Unit) -> Iterator[str]:
+        """Unrelated programs reuse names, so a caller counts only if no rival is as near to it."""
+        own, project = self._target.path, self._project
+        seen = set(unit.files)
+        for name in names:
+            rivals = [path for path in project.defining(name) if path not in unit.files]
+            for path in sorted(project.mentioning(name), key=lambda each: distance(own, each)):
+                reach = distance(path, own)[0]
+                if path in seen or any(distance(path, rival)[0] <= reach for rival in rivals):
+                    continue
+                for caller in project.units_with(path)[:1]:
+                    if caller not in seen and own not in project.reached_from(caller):
+                        seen.add(caller)
+                        yield caller
+
+    def _load(self, path: str, request: Request) -> ir.Unit:
+        options = self._target.options
+        parsing = ParseOptions(
+            options.include,
+            self._project.header_folders(path),
+            options.defines,
+            options.compute_capability,
+        )
+        return load_unit(path, parsing, self._project.sources, request)
+
+
+def _most_credible(sightings: list[Sighting]) -> list[Sighting]:
+    best = max(each.credibility for each in sightings)
+    return [each for each in sightings if each.credibility == best]

@@ -1,0 +1,163 @@
+"""Running each job in a process of its own, so that a crash or a hang costs only that job."""
+
+import gc
+import os
+import pickle
+import select
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, NoReturn, TypeVar
+
+from cudalint.errors import CudalintError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+TIME_LIMIT = 300.0
+"""In seconds, for one job."""
+
+_STACK_BYTES = 255 << 20
+_DEEPEST_RECURSION = 20_000
+_ALLOCATIONS_PER_COLLECTION = 100_000
+
+
+class Failure(NamedTuple):
+    cause: str
+
+
+class _Child(NamedTuple):
+    position: int
+    pid: int
+    deadline: float
+    output: bytearray
+
+
+def run_each(
+    function: Callable[[Job], Result], jobs: Sequence[Job], at_once: int | None = None
+) -> list[Result | Failure]:
+    """The results in order. `at_once` defaults to the number of cores."""
+    if at_once is not None and at_once < 1:
+        raise CudalintError("the number of jobs must be at least 1")
+    tasks = [partial(function, job) for job in jobs]
+    # A fork starts in a millisecond, but would copy the locks that other threads hold.
+    can_fork = hasattr(os, "fork") and threading.active_count() == 1
+    return (run_forked if can_fork else run_spawned)(tasks, at_once or _cores())
+
+
+def run_forked(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Result | Failure]:
+    results: dict[int, Result | Failure] = {}
+    waiting = deque(enumerate(tasks))
+    running: dict[int, _Child] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                pipe, child = _fork(*waiting.popleft())
+                running[pipe] = child
+            patience = min(child.deadline for child in running.values()) - time.monotonic()
+            ready, _, _ = select.select(running, (), (), max(patience, 0))
+            for pipe, child in list(running.items()):
+                if pipe in ready and (data := os.read(pipe, 1 << 16)):
+                    child.output.extend(data)
+                elif pipe in ready:
+                    results[child.position] = _decoded(child.output, _reap(pipe, running))
+                elif child.deadline <= time.monotonic():
+                    _reap(pipe, running, kill=True)
+                    results[child.position] = _timed_out()
+    finally:
+        for pipe in list(running):
+            _reap(pipe, running, kill=True)
+    return [results[position] for position in range(len(tasks))]
+
+
+def run_spawned(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Result | Failure]:
+    import subprocess
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Without -P, a module in the folder being checked could stand in for one of ours.
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+
+    def run(task: Callable[[], Result]) -> Result | Failure:
+        try:
+            done = subprocess.run(
+                command,
+                input=pickle.dumps(task),
+                capture_output=True,
+                env=environment,
+                timeout=TIME_LIMIT,
+            )
+        except subprocess.TimeoutExpired:
+            return _timed_out()
+        return _decoded(done.stdout, done.returncode)
+
+    with ThreadPoolExecutor(at_once) as pool:
+        return list(pool.map(run, tasks))
+
+
+def serve() -> NoReturn:
+    """The whole life of a spawned worker."""
+    _work(pickle.load(sys.stdin.buffer), os.dup(sys.stdout.fileno()))
+
+
+def _fork(position: int, task: Callable[[], object]) -> tuple[int, _Child]:
+    pipe, childs_end = os.pipe()
+    pid = os.fork()
+    if pid == 0:
+        _work(task, childs_end)
+    os.close(childs_end)
+    return pipe, _Child(position, pid, time.monotonic() + TIME_LIMIT, bytearray())
+
+
+def _work(task: Callable[[], object], output: int) -> NoReturn:
+    def answer() -> None:
+        try:
+            result = task()
+        except CudalintError as error:
+            result = Failure(str(error))
+        except Exception as error:
+            result = Failure(f"internal error ({type(error).__name__}: {error})")
+        with open(output, "wb") as file:
+            pickle.dump(result, file)
+
+    try:
+        # Clang recurses once for each `else if` or term of a sum. Its own thread's stack is small.
+        os.environ.update(LIBCLANG_NOTHREADS="1", LIBCLANG_DISABLE_CRASH_RECOVERY="1")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        sys.setrecursionlimit(_DEEPEST_RECURSION)
+        threading.stack_size(_STACK_BYTES)
+        thread = threading.Thread(target=answer)
+        thread.start()
+        thread.join()
+    finally:
+        os._exit(0)
+
+
+def _reap(pipe: int, running: dict[int, _Child], *, kill: bool = False) -> int:
+    pid = running.pop(pipe).pid
+    os.close(pipe)
+    if kill:
+        os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def _decoded(output: bytes | bytearray, status: int) -> Result | Failure:
+    if status == 0 and output:
+        result: Result = pickle.loads(output)
+        return result
+    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return Failure(f"the parser crashed on this file ({(how or 'killed').lower()})")
+
+
+def _timed_out() -> Failure:
+    return Failure(f"gave up after {TIME_LIMIT:g} seconds")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

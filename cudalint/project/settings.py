@@ -1,0 +1,136 @@
+"""`cudalint.toml`, or `[tool.cudalint]` in `pyproject.toml`."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from cudalint.errors import CudalintError, unknown_name
+from cudalint.source import read_source
+
+FORMAT_VERSION = 1
+
+_KEYS = ("version", "select", "ignore", "include", "defines", "arch", "exclude", "kernels")
+_KERNEL_KEYS = ("block",)
+
+Shape = tuple[int, int, int]
+
+
+class Settings(NamedTuple):
+    path: str = ""
+    """The file that they were read from, if any."""
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    arch: str = "sm_90"
+    exclude: tuple[str, ...] = ()
+    blocks: Mapping[str, Shape] = {}
+    """By kernel name."""
+
+    def excludes(self, path: str) -> bool:
+        """A pattern with a slash starts at the settings' folder; any other matches one name."""
+        if not self.exclude:
+            return False
+        names = os.path.relpath(path, os.path.dirname(self.path)).split(os.sep)
+        prefixes = ["/".join(names[: length + 1]) for length in range(len(names))]
+        return any(
+            fnmatchcase(candidate, pattern.removeprefix("./").strip("/"))
+            for pattern in self.exclude
+            for candidate in (prefixes if "/" in pattern.rstrip("/") else names)
+        )
+
+
+class SettingsFinder:
+    """Finds the nearest settings for a folder, reading each file once."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Settings] = {}
+
+    def for_folder(self, folder: str) -> Settings:
+        if folder not in self._found:
+            parent = os.path.dirname(folder)
+            own = _read_folder(folder)
+            self._found[folder] = own or (
+                Settings() if parent == folder else self.for_folder(parent)
+            )
+        return self._found[folder]
+
+
+def parse_shape(written: object) -> Shape:
+    """From `256`, `[32, 8]`, `"32,8"` or `"32x8"`."""
+    extents: list[Any] = list(written) if isinstance(written, list | tuple) else [written]
+    if isinstance(written, str):
+        parts = re.split("[,x]", written)
+        extents = [int(part) if re.fullmatch(r" *[0-9]{1,10} *", part) else part for part in parts]
+    if not 1 <= len(extents) <= 3 or any(type(each) is not int or each < 1 for each in extents):
+        raise CudalintError(f"`{written}` is not a shape; give one to three positive integers")
+    x, y, z = (*extents, 1, 1)[:3]
+    return x, y, z
+
+
+def _read_folder(folder: str) -> Settings | None:
+    for name in ("cudalint.toml", "pyproject.toml"):
+        path = os.path.join(folder, name)
+        try:
+            if os.path.isfile(path) and (table := _read_table(path)) is not None:
+                return _settings(path, table)
+        except CudalintError as error:
+            raise CudalintError(f"{path}: {error}") from None
+    return None
+
+
+def _read_table(path: str) -> object:
+    is_shared = os.path.basename(path) == "pyproject.toml"
+    data = read_source(path).data
+    if is_shared and b"cudalint" not in data:
+        return None
+    import tomllib  # Its import would show in the time to check a file with no settings.
+
+    try:
+        document = tomllib.loads(data.decode("utf-8-sig", "replace"))
+    except tomllib.TOMLDecodeError as error:
+        raise CudalintError(f"not valid TOML: {error}") from None
+    return _table(document.get("tool", {}), "tool").get("cudalint") if is_shared else document
+
+
+def _settings(path: str, written: object) -> Settings:
+    version = _table(written, "tool.cudalint").get("version", FORMAT_VERSION)
+    if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
+        raise CudalintError(f"`version` is {version!r}, but this cudalint reads {FORMAT_VERSION}")
+    table = _table(written, "tool.cudalint", _KEYS)
+    arch = table.get("arch", Settings().arch)
+    if not isinstance(arch, str):
+        raise CudalintError('`arch` must be a string, such as "sm_90"')
+    kernels = {
+        name: _table(entry, f"kernels.{name}", _KERNEL_KEYS)
+        for name, entry in _table(table.get("kernels", {}), "kernels").items()
+    }
+    folder = os.path.dirname(path)
+    return Settings(
+        path,
+        _strings(table, "select") if "select" in table else None,
+        _strings(table, "ignore"),
+        tuple(os.path.join(folder, each) for each in _strings(table, "include")),
+        _strings(table, "defines"),
+        arch,
+        _strings(table, "exclude"),
+        {name: parse_shape(entry["block"]) for name, entry in kernels.items() if "block" in entry},
+    )
+
+
+def _table(value: object, name: str, keys: Collection[str] | None = None) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise CudalintError(f"`{name}` must be a table")
+    for key in value:
+        if keys is not None and key not in keys:
+            raise unknown_name("setting", key, keys)
+    return value
+
+
+def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise CudalintError(f"`{key}` must be a list of strings")
+    return tuple(value)
