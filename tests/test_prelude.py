@@ -11,9 +11,7 @@ PROGRAMS = sorted((Path(__file__).parent / "prelude").glob("*.cu"))
 STUBS = sorted(
     path.relative_to(INCLUDE).as_posix()
     for path in INCLUDE.rglob("*")
-    if path.is_file()
-    and path.name != "aliases.txt"
-    and path.parent != INCLUDE / "cudalint"
+    if path.is_file() and path.name != "aliases.txt" and path.parent != INCLUDE / "cudalint"
 )
 ALIASES = [
     line.split()

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from cudalint import ir
@@ -84,14 +84,25 @@ def wavefronts(request: Request, width: int) -> Wavefronts | None:
     """None if a run-time stride decides the banks."""
     if any(request.rows):
         return None
-    # Wide accesses are served by half or quarter warps, which cannot conflict with one another.
-    lanes_per_phase = min(WARP_SIZE, BANKS * BANK_BYTES // width)
     words: dict[int, set[int]] = {}
     for lane, offset in zip(request.lanes, request.offsets, strict=True):
-        words.setdefault(lane // lanes_per_phase, set()).add(offset // BANK_BYTES)
+        words.setdefault(_phase(lane, width), set()).add(offset // BANK_BYTES)
     loads = [Counter(word % BANKS for word in phase) for phase in words.values()]
     ways = [max(load.values()) for load in loads]
     return Wavefronts(max(ways), sum(ways), len(ways), len(set().union(*loads)))
+
+
+def colliding_lanes(request: Request, width: int) -> tuple[int, int, int]:
+    """Two lanes that queue for one bank, and the bytes between them. There must be a conflict."""
+    return next(
+        (first, second, abs(b - a))
+        for (first, a), (second, b) in combinations(
+            zip(request.lanes, request.offsets, strict=True), 2
+        )
+        if _phase(first, width) == _phase(second, width)
+        and (words := b // BANK_BYTES - a // BANK_BYTES)
+        and words % BANKS == 0
+    )
 
 
 def lane_stride(offset: Polynomial, warps: Warps) -> Polynomial:
@@ -138,6 +149,11 @@ def _request(
         rows,
         tuple(offset - origins[row] for row, offset in zip(rows, offsets, strict=True)),
     )
+
+
+def _phase(lane: int, width: int) -> int:
+    """Wide accesses are served by half or quarter warps, which cannot conflict with one another."""
+    return lane // min(WARP_SIZE, BANKS * BANK_BYTES // width)
 
 
 def _members(active: int) -> Iterator[int]:

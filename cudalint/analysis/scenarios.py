@@ -14,6 +14,9 @@ from cudalint.analysis.interpreter import UNKNOWN_GRID, Grid, interpret
 from cudalint.analysis.trace import LaunchSite, Shape, Trace
 from cudalint.source import Span
 
+AS_LAUNCHED = ", as at the launch"
+"""How an assumption about an argument ends."""
+
 _MOST_OPTIONS = 16
 _MOST_RUNS_PER_SHAPE = 3
 
@@ -38,7 +41,7 @@ class Run(NamedTuple):
             values[position] = (
                 symbolic(Symbol(f"({name} / {factor})", wide=True)).scaled(factor)
                 if value is None
-                else known(value).assuming(f"`{name}` is {value}, as at the launch")
+                else known(value).assuming(f"`{name}` is {value}{AS_LAUNCHED}")
             )
         return interpret(kernel, self.shape, self.grid, values)
 

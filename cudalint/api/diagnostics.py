@@ -11,7 +11,7 @@ from cudalint.api.report import Block, Diagnostic, KernelStatus, Location, Repor
 from cudalint.api.suppressions import Suppressions
 from cudalint.api.survey import Sighting, survey
 from cudalint.api.targets import Target
-from cudalint.rules import RULES
+from cudalint.rules import RULES, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
 from cudalint.source import Span
 
@@ -76,7 +76,7 @@ class _Writer:
             and finding.site.calls[0] != span
         ):
             related.append(self._locate(finding.site.calls[0], f"called by `{kernel.name}`"))
-        assumptions = sorted(finding.assumptions)
+        assumptions = wording.condensed(finding.assumptions)
         if not scenario.evidence:
             assumptions.append("the block has a usual shape, since no launch gives its size")
         if instance.guessed:

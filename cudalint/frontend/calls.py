@@ -5,13 +5,14 @@ from cudalint.frontend import kinds
 from cudalint.frontend import libclang as clang
 from cudalint.frontend.context import Context, operands
 from cudalint.frontend.libclang import Cursor
+from cudalint.frontend.repairs import SALVAGED_LAUNCH
 from cudalint.frontend.types import BROKEN
 from cudalint.ir import Kind
 from cudalint.source import Span
 from cudalint.source.lexing import list_items
 
 _CONFIGURATION_CALLS = frozenset({"cudaConfigureCall", "__cudaPushCallConfiguration"})
-_LAUNCH_CALLS = frozenset({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})
+_DIM3 = ir.Type(Kind.RECORD, "dim3", 12, 4)
 
 
 def lower_call(context: Context, cursor: Cursor, span: Span, type: ir.Type) -> ir.Expression:
@@ -37,9 +38,8 @@ def lower_call(context: Context, cursor: Cursor, span: Span, type: ir.Type) -> i
         if clang.is_defaulted(declaration) and clang.spelling(declaration) == "operator=":
             return ir.Assign(span, type, "", receiver, arguments[0])
     function = context.function(declaration)
-    if function.library and function.name in _LAUNCH_CALLS and len(arguments) == 6:
-        kernel, grid, block, _, shared, stream = arguments
-        return ir.Launch(span, type, kernel, grid, block, shared, stream, None)
+    if function.library and (launch := _runtime_launch(function.name, arguments, span, type)):
+        return launch
     return ir.Call(span, type, ir.FunctionName(span, ir.UNKNOWN, function), receiver, arguments)
 
 
@@ -63,6 +63,25 @@ def lower_lambda(context: Context, cursor: Cursor, span: Span, type: ir.Type) ->
         in_scope = context.scope.variables.items()
         copies += [variable for name, variable in in_scope if f"&{name}" not in captures]
     return ir.Lambda(span, type, tuple(copies), tuple(declarations))
+
+
+def _runtime_launch(
+    name: str, arguments: tuple[ir.Expression, ...], span: Span, type: ir.Type
+) -> ir.Launch | None:
+    unknown = ir.Opaque(span, ir.UNKNOWN, "a part of the launch that is not written out")
+    match name, arguments:
+        case "cudaLaunchKernel" | "cudaLaunchCooperativeKernel", [kernel, grid, block, _, *rest]:
+            shared, stream = rest
+            return ir.Launch(span, type, kernel, grid, block, shared, stream, None)
+        case "cudaLaunchKernelEx" | "cudaLaunchKernelExC", [pointer, kernel, *rest]:
+            config = ir.Deref(pointer.span, pointer.type.target, pointer)
+            grid = ir.Member(pointer.span, _DIM3, config, "gridDim", 0)
+            block = ir.Member(pointer.span, _DIM3, config, "blockDim", _DIM3.size)
+            passed = None if name.endswith("C") else tuple(rest)
+            return ir.Launch(span, type, kernel, grid, block, unknown, unknown, passed)
+        case _, [kernel, grid, block] if name == SALVAGED_LAUNCH:
+            return ir.Launch(span, type, kernel, grid, block, unknown, unknown, None)
+    return None
 
 
 def _construction(

@@ -16,7 +16,6 @@ _TYPES = ("float", "int")
 _VALUES = ((32, "true"), (1, "false"))
 """Far apart, so that a finding which holds for both is unlikely to come from the guess."""
 _INDEX_TYPE_NAME = re.compile(r"idx|index|offset|size|int", re.IGNORECASE)
-_PARAMETERS = (kinds.TYPE_PARAMETER, kinds.VALUE_PARAMETER, kinds.TEMPLATE_PARAMETER)
 
 
 def instantiations(context: Context, templates: list[Cursor]) -> bytes:
@@ -49,7 +48,7 @@ def _arguments(
     context: Context, template: Cursor, type: str, number: int, truth: str
 ) -> Iterator[str]:
     for parameter in clang.children(template):
-        if parameter.kind not in _PARAMETERS:
+        if parameter.kind not in kinds.TEMPLATE_PARAMETERS:
             continue
         written = context.code(context.span(parameter))
         if b"=" in written or b"..." in written:

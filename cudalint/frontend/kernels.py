@@ -51,7 +51,11 @@ def lower_kernel(lowering: Lowering, definition: KernelDefinition) -> ir.Kernel:
         if function.body is None:
             problem = function.losses[0].reason if function.losses else "its body did not parse"
             continue
-        name = _instance_name(cursor) if definition.is_template else function.name
+        name = (
+            _instance_name(lowering, cursor, definition.cursor)
+            if definition.is_template
+            else function.name
+        )
         instances.append(ir.Instance(function, name, _max_threads(cursor)))
     name = clang.spelling(definition.cursor)
     return ir.Kernel(
@@ -68,10 +72,18 @@ def _has_body(function: Cursor) -> bool:
     return any(child.kind == kinds.BLOCK for child in clang.children(function))
 
 
-def _instance_name(function: Cursor) -> str:
-    arguments = re.sub(
-        r"\(lambda at .*?\)", "lambda", ", ".join(clang.template_arguments(function))
+def _instance_name(lowering: Lowering, function: Cursor, template: Cursor) -> str:
+    parameters = (
+        each for each in clang.children(template) if each.kind in kinds.TEMPLATE_PARAMETERS
     )
+    spelled = (
+        ("false" if text == "0" else "true")
+        if parameter.kind == kinds.VALUE_PARAMETER
+        and lowering.types.of(parameter).kind is ir.Kind.BOOL
+        else text
+        for text, parameter in zip(clang.template_arguments(function), parameters, strict=False)
+    )
+    arguments = re.sub(r"\(lambda at .*?\)", "lambda", ", ".join(spelled))
     return f"{clang.spelling(function)}<{arguments}>"
 
 

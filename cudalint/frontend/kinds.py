@@ -134,5 +134,6 @@ UNARY_OPERATORS: Final = (
     *("", "x++", "x--", "++x", "--x", "&", "*", "+", "-", "~", "!"),
     *("__real", "__imag", "__extension__", "co_await"),
 )
+TEMPLATE_PARAMETERS: Final = (TYPE_PARAMETER, VALUE_PARAMETER, TEMPLATE_PARAMETER)
 
 EXTERNAL_LINKAGE: Final = 4

@@ -1,14 +1,15 @@
 """From a path to a `Unit`: parse, lower, and parse again where a repair or a guess will help."""
 
 from collections.abc import Callable, Container, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.frontend import guesses, outline
-from cudalint.frontend.kernels import find_kernels, lower_kernel
+from cudalint.frontend.kernels import KernelDefinition, find_kernels, lower_kernel
 from cudalint.frontend.lowering import Lowering
 from cudalint.frontend.parse import Parse, ParseOptions
-from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors
+from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors, salvage_launches
 from cudalint.source import Sources, Span
 
 _MOST_RETRIES = 4
@@ -40,28 +41,39 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             lowering = Lowering(parse, sources)
             candidates = outline.definitions(parse)
             definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
+            kernels = tuple(_lower(lowering, each, each.name_at in guessed) for each in definitions)
+            launchers = tuple(
+                lowering.root(cursor, on_device=False)
+                for cursor in outline.launchers(parse, sources, candidates, request.entry_points)
+            )
+            repairs = chain(
+                mask_instantiation_errors(parse, lowering.failed_instances, text),
+                salvage_launches(_host_losses(launchers, kernels), text),
+            )
+            if may_retry and text.apply(repairs):
+                continue
             unused = [
                 d for d in definitions if not d.instances and d.name_at.path in request.guess_in
             ]
-            if may_retry and unused and not guessed:
-                guessed = {definition.name_at for definition in unused}
-                templates = [definition.cursor for definition in unused]
-                text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)
-                continue
-            kernels = []
-            for definition in definitions:
-                known_failures = len(lowering.failed_instances)
-                kernel = lower_kernel(lowering, definition)
-                if definition.name_at in guessed:
-                    kernel = guesses.best_guesses(kernel)
-                    if kernel.instances:
-                        # A guess that does not fit is no reason to mask anything.
-                        del lowering.failed_instances[known_failures:]
-                kernels.append(kernel)
-            launchers = [
-                lowering.root(cursor, on_device=False)
-                for cursor in outline.launchers(parse, sources, candidates, request.entry_points)
-            ]
-            repairs = mask_instantiation_errors(parse, lowering.failed_instances, text)
-            if not (may_retry and text.apply(repairs)):
-                return ir.Unit(path, parse.user_files, tuple(kernels), tuple(launchers))
+            if guessed or not unused:
+                return ir.Unit(path, parse.user_files, kernels, launchers)
+            guessed = {definition.name_at for definition in unused}
+            templates = [definition.cursor for definition in unused]
+            text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)
+
+
+def _lower(lowering: Lowering, definition: KernelDefinition, is_guessed: bool) -> ir.Kernel:
+    known_failures = len(lowering.failed_instances)
+    kernel = lower_kernel(lowering, definition)
+    if not is_guessed:
+        return kernel
+    if kernel.instances:
+        # While some guess fits, another that does not is no reason to mask anything.
+        del lowering.failed_instances[known_failures:]
+    return guesses.best_guesses(kernel)
+
+
+def _host_losses(launchers: Sequence[ir.Function], kernels: Sequence[ir.Kernel]) -> list[Span]:
+    on_device = {f for k in kernels for each in k.instances for f in ir.reachable(each.function)}
+    on_host = {each for launcher in launchers for each in ir.reachable(launcher)} - on_device
+    return sorted({loss.span for function in on_host for loss in function.losses})

@@ -143,7 +143,7 @@ def _flags(options: ParseOptions) -> list[str]:
         if not _is_toolkit(folder):
             # In quotes, the user's own "math.h" comes before the stub of that name.
             flags += [f"-iquote{folder}", f"-I{folder}"]
-    return flags + [f"-idirafter{folder}" for folder in options.fallback_folders]
+    return flags + [f"-I{folder}" for folder in options.fallback_folders]
 
 
 def _is_toolkit(folder: str) -> bool:

@@ -12,9 +12,13 @@ from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse
 from cudalint.source import Sources, Span
-from cudalint.source.lexing import blank, code_only
+from cudalint.source.lexing import blank, code_only, list_items
 
 _SPACED_LAUNCH = re.compile(rb"(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)(?=\s*\()")
+_LAUNCH = re.compile(rb"(?<![\w:])([\w:]+\s*(?:<[^;{}()]*?>\s*)?)<<<([^;{}]*?)>>>\s*\(", re.ASCII)
+
+SALVAGED_LAUNCH = "$"
+"""The prelude's function of this name takes a kernel, a grid and a block."""
 
 
 class Repair(NamedTuple):
@@ -62,6 +66,20 @@ def _join_launch_brackets(path: str, data: bytes) -> Iterator[Repair]:
         for group, brackets in ((1, b"<<<"), (2, b">>>")):
             if launch[group] != brackets:
                 yield Repair(path, launch.start(group), brackets.ljust(len(launch[group])))
+
+
+def salvage_launches(losses: Iterable[Span], text: PatchedText) -> Iterator[Repair]:
+    """One bad argument drops a launch. `k<<<grid, block>>>(...)` becomes `$(k,grid, block)`."""
+    for path, start, end in losses:
+        if b"<<<" not in text[path][start:end]:
+            continue
+        code = code_only(text[path])
+        for launch in _LAUNCH.finditer(code, start, end):
+            sizes = list_items(code, *launch.span(2))[:2]
+            close = list_items(code, launch.end(), len(code))[-1][1]
+            kept = code[launch.start(2) : sizes[-1][1]]
+            call = b"%s(%s,%s)" % (SALVAGED_LAUNCH.encode(), launch[1], kept)
+            yield Repair(path, launch.start(), call + blank(code[sizes[-1][1] + 1 : close + 1]))
 
 
 def mask_instantiation_errors(

@@ -14,6 +14,7 @@ from cudalint.source import Span
 
 _CONDITIONAL_DIRECTIVE = re.compile(rb"^\s*#\s*(?:if|el|endif)", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"^\s*#(?:\\\r?\n|.)*", re.MULTILINE)
+_IF_CONSTEXPR = re.compile(rb"if\s+constexpr")
 _TEXT_OF_A_STATEMENT = re.compile(rb"\w[^;]*;")
 
 
@@ -146,10 +147,20 @@ def _if(context: Context, span: Span, parts: list[Cursor]) -> ir.Statement:
     while _is_setup(context, parts):
         setup.append(context.statement(parts.pop(0)))
     condition = context.expression(parts[0])
-    arms = [context.statement(part) for part in parts[1:]]
+    arms = [
+        ir.Block(span, ()) if _is_discarded(context, span, part) else context.statement(part)
+        for part in parts[1:]
+    ]
     then = arms[0] if arms else ir.Block(span, ())
     branch = ir.If(span, condition, then, arms[1] if len(arms) > 1 else None)
     return ir.Block(span, (*setup, branch)) if setup else branch
+
+
+def _is_discarded(context: Context, branch: Span, arm: Cursor) -> bool:
+    """What `if constexpr` leaves of the arm not taken looks like a block whose statements broke."""
+    if arm.kind != kinds.BLOCK or not context.parse.errors or clang.children(arm):
+        return False
+    return bool(_IF_CONSTEXPR.match(context.sources[branch.path].data, branch.start))
 
 
 def _is_setup(context: Context, parts: list[Cursor]) -> bool:

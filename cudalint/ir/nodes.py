@@ -224,7 +224,7 @@ class Launch(NamedTuple):
     shared: "Expression"
     stream: "Expression"
     arguments: "tuple[Expression, ...] | None"
-    """None where they are passed as an array of pointers."""
+    """None where they are passed as an array of pointers, or did not parse."""
 
 
 class BlockValue(NamedTuple):

@@ -115,7 +115,7 @@ class Index:
             found = (
                 self._resolve(path, os.fsdecode(match[2]), is_quoted=match[1] == b'"')
                 for match in _INCLUDE.finditer(data)
-                if not data[max(match.start() - 2, 0) : match.start()].rstrip().endswith(b"/")
+                if not data.endswith((b"//", b"// "), 0, match.start())
             )
             self._includes[path] = [include for include in found if include]
         return self._includes[path]

@@ -39,6 +39,7 @@ __global__ void __launch_bounds__(32) first_column(const float* in, float* out) 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from cudalint.analysis import hardware
@@ -79,12 +80,9 @@ def _conflict(access: Access, instruction: Instruction) -> _Conflict | None:
 
 def _finding(access: Access, conflict: _Conflict) -> Finding:
     instruction, warps, cost = conflict
-    distance = wording.distance(hardware.lane_stride(instruction.offset, warps))
-    label = f"lanes are {distance} apart"
+    label = _cause(instruction, warps, cost)
     if instruction.width > hardware.access_width(access.type):
         label += f", once merged into {instruction.width}-byte accesses"
-    elif instruction.width <= hardware.BANK_BYTES and cost.banks < hardware.BANKS:
-        label += ", all in one bank" if cost.banks == 1 else f", in only {cost.banks} banks"
     return Finding(
         "warning" if cost.ways >= _WAYS_TO_WARN else "hint",
         access.site,
@@ -96,6 +94,17 @@ def _finding(access: Access, conflict: _Conflict) -> Finding:
         metrics={"ways": cost.ways},
         assumptions=access.assumptions | access.offset.assumptions,
     )
+
+
+def _cause(instruction: Instruction, warps: hardware.Warps, cost: hardware.Wavefronts) -> str:
+    steps = {after - before for before, after in pairwise(warps.request.offsets)}
+    if len(steps) > 1:
+        first, second, distance = hardware.colliding_lanes(warps.request, instruction.width)
+        return f"lanes {first} and {second} are {distance} bytes apart, in the same bank"
+    cause = f"lanes are {abs(steps.pop())} bytes apart"
+    if instruction.width > hardware.BANK_BYTES:
+        return cause
+    return cause + (", all in one bank" if cost.banks == 1 else f", in only {cost.banks} banks")
 
 
 RULE = Rule("bank-conflict", "warning", check, __doc__ or "")

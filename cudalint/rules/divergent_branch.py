@@ -40,6 +40,7 @@ from collections.abc import Iterator
 
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.trace import Arm, Trace
+from cudalint.rules import wording
 from cudalint.rules.finding import Finding, Rule
 
 _SUBSTANTIAL_WORK = 8
@@ -59,12 +60,11 @@ def check(trace: Trace) -> Iterator[Finding]:
         if 2 * len(split) <= len(warps) or arriving in reported:
             continue
         reported.update(arm.threads for arm in arms)
-        *most, last = map(str, split[0])
         yield Finding(
             "warning",
             branch.site,
             f"{len(split)} of {len(warps)} warps run more than one arm of this branch",
-            f"a warp's lanes split {', '.join(most)} and {last}",
+            f"a warp's lanes split {wording.listed([str(size) for size in split[0]])}",
             "make the condition the same for all 32 lanes of a warp",
             cost=len(split) / len(warps),
             metrics={"divergent_warps": len(split), "warps": len(warps)},

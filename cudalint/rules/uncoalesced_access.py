@@ -33,9 +33,9 @@ __global__ void scale(float* matrix, int width) {
 - Only a hint when other accesses in the same loop iteration use most of the rest of those sectors,
   as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first.
 - A stride or divisor known only at run time is assumed to be large, and the finding says so.
-- It is silent on an index that depends on data, on misalignment alone, and on a run-time stride
-  counted in bytes, which may be the element size. It is also silent on a request of at most 4
-  sectors, unless at least half of the lanes are strided.
+- It is silent on an index that depends on data, on misalignment alone, on the gaps that idle lanes
+  leave, and on a run-time stride counted in bytes, which may be the element size.
+- It is also silent on a request of at most 4 sectors, unless at least half of the lanes are strided.
 """
 
 from collections.abc import Iterator
@@ -63,11 +63,11 @@ def check(trace: Trace) -> Iterator[Finding]:
             continue
         warps = requests[0]
         used, ideal = hardware.sectors(warps.request, hardware.access_width(access.type))
-        if used < _WASTE_TO_REPORT * ideal:
+        if used < _WASTE_TO_REPORT * ideal or _is_only_masked(access, warps):
             continue
         stride = hardware.lane_stride(access.offset, warps)
         if _may_be_contiguous(access, stride) or (
-            used <= _CHEAP_REQUEST and not _is_strided(access, warps, stride)
+            used <= _CHEAP_REQUEST and not _is_strided(access, warps.request)
         ):
             continue
         is_shared = sharing.used_share(access, warps) > 1 / _WASTE_TO_REPORT
@@ -92,10 +92,22 @@ def check(trace: Trace) -> Iterator[Finding]:
         )
 
 
-def _is_strided(access: Access, warps: hardware.Warps, stride: Polynomial) -> bool:
-    request = warps.request
-    addresses = set(zip(request.rows, request.offsets, strict=True))
-    return 2 * len(addresses) >= WARP_SIZE and abs(stride.constant or 0) != access.type.size
+def _is_only_masked(access: Access, warps: hardware.Warps) -> bool:
+    """Whether the gaps are just those of idle lanes, as in `if (i % 2) a[i] = 0`."""
+    first, last = warps.request.lanes[0], warps.request.lanes[-1]
+    between = ((2 << last) - (1 << first)) << warps.first_thread
+    whole = hardware.requests(access.offset, between)
+    if not whole or whole[0].request == warps.request:
+        return False
+    used, ideal = hardware.sectors(whole[0].request, hardware.access_width(access.type))
+    return used < _WASTE_TO_REPORT * ideal
+
+
+def _is_strided(access: Access, request: hardware.Request) -> bool:
+    """Whether at least half of a warp's lanes have an element with no neighbour."""
+    addresses, size = set(zip(request.rows, request.offsets, strict=True)), access.type.size
+    alone = [addresses.isdisjoint([(row, at - size), (row, at + size)]) for row, at in addresses]
+    return 2 * sum(alone) >= WARP_SIZE
 
 
 def _may_be_contiguous(access: Access, stride: Polynomial) -> bool:

@@ -85,6 +85,8 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
         result.low = 0
     symbols = left.symbols | right.symbols
     result.wide = symbol in ("/", ">>", "min", "max") and all(each.wide for each in symbols)
+    if symbol == "/" and (divisor := right.constant or 0) > 0:
+        result.quotient_of = left, divisor
     if left.symbol and right.constant is not None:
         compute = _CONCRETE[symbol]
         result.options = frozenset(
@@ -92,6 +94,25 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
             for option in left.symbol.options
         )
     return symbolic(result)
+
+
+def bounds(value: Polynomial) -> tuple[float, float]:
+    """Tighter than `Polynomial.bounds`, since it knows that `4 * (n / 4) - n` is -3 to 0."""
+    slack = 0, 0
+    expanded = value
+    for monomial, coefficient in value.terms.items():
+        if len(monomial) == 1 and isinstance(coefficient, int) and monomial[0].quotient_of:
+            dividend, divisor = monomial[0].quotient_of
+            times, remainder = divmod(coefficient, divisor)
+            if not remainder:
+                expanded += dividend.scaled(times) - Polynomial({monomial: coefficient})
+                dropped = -times * (divisor - 1)
+                slack = slack[0] + min(dropped, 0), slack[1] + max(dropped, 0)
+    low, high = value.bounds()
+    if expanded is value:
+        return low, high
+    other_low, other_high = expanded.bounds()
+    return max(low, other_low + slack[0]), min(high, other_high + slack[1])
 
 
 def _symbolic(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial | None:

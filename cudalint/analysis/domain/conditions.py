@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from cudalint import ir
 from cudalint.analysis.domain import lanes
-from cudalint.analysis.domain.arithmetic import in_range
+from cudalint.analysis.domain.arithmetic import bounds, in_range
 from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED, UNIFORM, Spread
 from cudalint.analysis.domain.polynomial import NO_ASSUMPTIONS, ONE, Polynomial
 
@@ -108,7 +108,7 @@ def _is_negative(value: Polynomial, vantage: Vantage) -> Condition:
     if holds in vantage.facts or fails in vantage.facts:
         return decided(everyone if holds in vantage.facts else 0, everyone)
     known, rest = value.known_part, value.symbolic_part
-    low, high = rest.bounds()
+    low, high = bounds(rest)
     true = everyone if low == -inf else lanes.where(operator.lt, known, -int(low), everyone)
     false = everyone if high == inf else lanes.where(operator.ge, known, -int(high), everyone)
     # In `256*b + tid < 1024` the symbolic part steps over whole blocks, so no block is split.

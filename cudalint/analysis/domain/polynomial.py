@@ -18,7 +18,17 @@ _serials = count()
 class Symbol:
     """An integer known only at run time: a parameter, a block index, a loop counter, a load."""
 
-    __slots__ = ("high", "is_counter", "low", "name", "options", "serial", "spread", "wide")
+    __slots__ = (
+        "high",
+        "is_counter",
+        "low",
+        "name",
+        "options",
+        "quotient_of",
+        "serial",
+        "spread",
+        "wide",
+    )
 
     def __init__(
         self,
@@ -41,6 +51,8 @@ class Symbol:
         """It numbers the iterations of a loop, from 0."""
         self.options = options
         """The constants that it was chosen from; None stands for any other value."""
+        self.quotient_of: tuple[Polynomial, int] | None = None
+        """Its dividend and divisor, if it is one."""
         self.serial = next(_serials)
 
     def __lt__(self, other: "Symbol") -> bool:

@@ -29,6 +29,7 @@ class _Checkpoint(NamedTuple):
     escapes: int
     guards: int
     work: int
+    iteration: int
 
 
 def run_loop(machine: Machine, loop: ir.Loop) -> None:
@@ -36,13 +37,17 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
         machine.run(loop.start)
     entry = machine.flow._replace(memory=machine.flow.memory.copy())
     start = _Checkpoint(
-        entry, len(machine.trace.events), len(machine.escapes), len(machine.guards), machine.work
+        entry,
+        len(machine.trace.events),
+        len(machine.escapes),
+        len(machine.guards),
+        machine.work,
+        machine.iteration,
     )
     induction = Induction(entry.memory, entry.possible)
-    outer = machine.iteration
     if id(loop) in machine.long_loops or not _iterate(machine, loop, start, induction):
         _summarise(machine, loop, start, induction)
-    machine.iteration = outer
+    machine.iteration = start.iteration
     memory = machine.flow.memory
     for region in memory.keys() - entry.memory.keys():
         if region is not machine.frame.result:
@@ -119,6 +124,7 @@ def _trips(gap: Polynomial, step: Polynomial, threads: int) -> float:
 def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Induction) -> None:
     entry = start.flow
     for _ in range(_MOST_PASSES):
+        machine.iteration = start.iteration
         del (
             machine.trace.events[start.events :],
             machine.escapes[start.escapes :],

@@ -137,3 +137,6 @@ cudaError_t cudaGraphicsMapResources(...), cudaGraphicsUnmapResources(...),
     cudaGraphicsResourceGetMappedPointer(...), cudaGraphicsSubResourceGetMappedArray(...),
     cudaGraphicsResourceSetMapFlags(...), cudaGraphicsUnregisterResource(...),
     cudaGraphicsGLRegisterBuffer(...), cudaGraphicsGLRegisterImage(...), cudaGLSetGLDevice(...);
+
+// What a launch is rewritten to when its arguments do not parse, so that its shape is not lost.
+template <class Kernel> void $(Kernel kernel, dim3 grid, dim3 block);
