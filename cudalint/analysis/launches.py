@@ -7,19 +7,20 @@ from cudalint import ir
 from cudalint.analysis.interpreter import interpret
 from cudalint.analysis.trace import LaunchSite
 
+_MOST_HOST_STEPS = 25_000
+
 
 def find_launches(launchers: Iterable[ir.Function]) -> dict[ir.Function, list[LaunchSite]]:
     """Every launch, by kernel. A wrapper is run through its callers, which fix its parameters."""
-    functions = list(launchers)
-    called = {callee for function in functions for callee in ir.reachable(function)[1:]}
-    entered: set[ir.Function] = set()
+    reach = {function: ir.reachable(function) for function in launchers}
+    completed: set[ir.Function] = set()
     found: dict[ir.Function, list[LaunchSite]] = defaultdict(list)
-    for function in sorted(functions, key=called.__contains__):
-        if function in entered:
+    # A caller reaches more than its callees do, and so comes before them.
+    for function in sorted(reach, key=lambda each: -len(reach[each])):
+        if function in completed or not any(each.launches for each in reach[function]):
             continue
-        trace = interpret(function, (1, 1, 1))
-        if trace.is_complete:
-            entered |= trace.entered
+        trace = interpret(function, (1, 1, 1), most_steps=_MOST_HOST_STEPS)
+        completed |= trace.completed
         for launch in trace.launches:
             for kernel in launch.kernels:
                 found[kernel].append(launch)

@@ -47,7 +47,11 @@ def plausible_shapes(instance: ir.Instance, block: Sequence[Polynomial] = ()) ->
     fixed = _asserted_extents(function)
     fixed |= {axis: extent.constant for axis, extent in enumerate(block) if extent.constant}
     rank = 1 + max(axis for axis in _axes_used(function) if axis == 0 or fixed.get(axis) != 1)
-    usual = [(fixed.get(0, x), fixed.get(1, y), fixed.get(2, z)) for x, y, z in _USUAL_SHAPES[rank]]
+    bounded = _shapes_of(instance.max_threads) if rank == 2 and instance.max_threads else []
+    usual = [
+        (fixed.get(0, x), fixed.get(1, y), fixed.get(2, z))
+        for x, y, z in (*_USUAL_SHAPES[rank], *bounded)
+    ]
     narrowed = [
         (x, fixed.get(1, max(1, min(y, 256 // x))), z)
         if x * y * z > MOST_THREADS_PER_BLOCK
@@ -60,7 +64,7 @@ def plausible_shapes(instance: ir.Instance, block: Sequence[Polynomial] = ()) ->
         lambda shape: not block or fits(shape, block),
         lambda shape: prod(shape) <= (instance.max_threads or MOST_THREADS_PER_BLOCK),
         lambda shape: all(shape[axis] <= limit for axis, limit in limits),
-        lambda shape: prod(shape) == instance.max_threads,
+        lambda shape: prod(shape) == instance.max_threads and fixed.get(1, 1) == 1,
     ):
         candidates = list(filter(keeps, candidates)) or candidates
     return candidates
@@ -71,6 +75,10 @@ def fits(shape: Shape, block: Sequence[Polynomial]) -> bool:
     if any(extent.constant not in (None, size) for extent, size in zip(block, shape, strict=True)):
         return False
     return all(shape[a] == shape[b] for a, b in combinations(range(3), 2) if block[a] == block[b])
+
+
+def _shapes_of(threads: int) -> list[Shape]:
+    return [(x, threads // x, 1) for x in (32, 16) if threads % x == 0]
 
 
 def _nodes(function: ir.Function) -> Iterator[ir.Node]:

@@ -95,7 +95,8 @@ class Trace:
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
         self.events: list[Access | Branch | Barrier | LaunchSite] = []
-        self.entered: set[ir.Function] = set()
+        self.completed: set[ir.Function] = set()
+        """The functions that were called, and ran to their end."""
         self.is_complete = True
         """False if the run was cut short for being too long."""
 

@@ -14,6 +14,7 @@ from cudalint.source import Span
 
 _MOST_UNITS = 8
 """How many other translation units are parsed for the sake of one file."""
+_PLENTY_OF_INSTANCES = 32
 
 
 class Sighting(NamedTuple):
@@ -60,6 +61,8 @@ def survey(target: Target, checked_elsewhere: Container[str]) -> list[list[Sight
     if not found.is_settled():
         for unit in found.includers():
             found.visit(unit, path.__eq__)
+            if found.has_plenty():
+                break
     if is_header(path) and not any(each.kernel.instances for each in found.own_sightings()):
         found.visit(path, path.__eq__)
     return list(map(_most_credible, found.sightings.values()))
@@ -84,6 +87,14 @@ class _Survey:
         if not own:
             return not self._project.may_hold_kernels(self._target.path)
         return all(each.is_whole and each.sites for each in own)
+
+    def has_plenty(self) -> bool:
+        """Whether a library of templates has been seen in enough of its instantiations."""
+        counts = [
+            sum(not each.guessed for view in views for each in view.kernel.instances)
+            for views in self.sightings.values()
+        ]
+        return sum(counts) >= _PLENTY_OF_INSTANCES * (1 if all(counts) else 2)
 
     def visit(self, path: str, lowers: Callable[[str], bool]) -> None:
         guess_in = [self._target.path] * (not self._units or path == self._target.path)
@@ -122,7 +133,8 @@ class _Survey:
         wrappers = [
             launcher
             for launcher in unit.launchers
-            if launcher.parameters and not kernels.isdisjoint(ir.reachable(launcher))
+            if any(map(_may_be_a_size, launcher.parameters))
+            and not kernels.isdisjoint(ir.reachable(launcher))
         ]
         symbols = {kernel.symbol: kernel for kernel in kernels}
         launches = unsized[0].launches if unsized else {}
@@ -163,6 +175,10 @@ class _Survey:
             options.compute_capability,
         )
         return load_unit(path, parsing, self._project.sources, request)
+
+
+def _may_be_a_size(parameter: ir.Variable) -> bool:
+    return parameter.type.kind is ir.Kind.INTEGER or "dim3" in parameter.type.name
 
 
 def _most_credible(sightings: list[Sighting]) -> list[Sighting]:

@@ -28,6 +28,7 @@ class Scope:
         self.variables: dict[str, ir.Variable] = {}
         self.callees: dict[ir.Function, None] = {}
         self.losses: list[ir.Opaque] = []
+        self.launches = False
         self.labels: set[str] = set()
 
 

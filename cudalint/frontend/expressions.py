@@ -37,7 +37,9 @@ def lower_expression(context: Context, cursor: Cursor) -> ir.Expression:
                 pointer, position = position, pointer
             return ir.Subscript(span, type, pointer, position)
         case kinds.CALL:
-            return lower_call(context, cursor, span, type)
+            call = lower_call(context, cursor, span, type)
+            context.scope.launches |= isinstance(call, ir.Launch)
+            return call
         case kinds.PARENTHESES | kinds.COMPOUND_LITERAL:
             return context.expression(operands(cursor)[-1])
         case kinds.UNARY:

@@ -42,9 +42,10 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             candidates = outline.definitions(parse)
             definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
             kernels = tuple(_lower(lowering, each, each.name_at in guessed) for each in definitions)
+            launched = [*request.entry_points, *(kernel.name for kernel in kernels)]
             launchers = tuple(
                 lowering.root(cursor, on_device=False)
-                for cursor in outline.launchers(parse, sources, candidates, request.entry_points)
+                for cursor in outline.launchers(parse, sources, candidates, launched)
             )
             repairs = chain(
                 mask_instantiation_errors(parse, lowering.failed_instances, text),

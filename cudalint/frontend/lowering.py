@@ -1,5 +1,6 @@
 """Lowering functions, each once, along with those that they call."""
 
+import re
 from itertools import pairwise
 
 from cudalint import ir
@@ -9,11 +10,13 @@ from cudalint.frontend.context import Context, Scope, attributes, operands
 from cudalint.frontend.expressions import lower_expression
 from cudalint.frontend.initializers import bind
 from cudalint.frontend.libclang import Cursor
+from cudalint.frontend.outline import LAUNCH_TEXT
 from cudalint.frontend.parse import Parse, is_library_path
 from cudalint.frontend.statements import lower_statement
 from cudalint.ir import Kind
 from cudalint.source import Sources, Span
 
+_CALLABLE = re.compile(r"\(lambda at |\([*&]")
 _SMALL_HOST_FUNCTION = 1500
 """In bytes. Longer host functions that launch nothing are unlikely to be working out a shape."""
 
@@ -81,16 +84,26 @@ class Lowering(Context):
         if self.scope.on_device or function.name == "operator()":
             return True
         types = [parameter.type for parameter in function.parameters]
-        if any("(lambda at " in type.name for type in types):
+        if any(_CALLABLE.search(type.name) for type in types) or self._launches_anything(
+            function, definition
+        ):
             return True
         gives_a_size = (
-            function.result.kind in (Kind.INTEGER, Kind.RECORD)
+            function.result.kind in (Kind.INTEGER, Kind.RECORD, Kind.BOOL)
             or definition.kind == kinds.CONSTRUCTOR
             or any(_is_size_output(type) for type in types)
         )
         takes_text = any(type.kind is Kind.POINTER and "char" in type.name for type in types)
         small = function.span.end - function.span.start <= _SMALL_HOST_FUNCTION
         return gives_a_size and small and not takes_text
+
+    def _launches_anything(self, function: ir.Function, definition: Cursor) -> bool:
+        """Whether it may launch a kernel that it is given as a template argument or `void *`."""
+        is_generic = clang.template_of(definition).kind not in kinds.NOTHING or any(
+            parameter.type.target.kind is Kind.VOID for parameter in function.parameters[:1]
+        )
+        path, start, end = function.span
+        return is_generic and bool(LAUNCH_TEXT.search(self.sources[path].data, start, end))
 
     def _request(self, function: ir.Function, definition: Cursor, *, on_device: bool) -> None:
         self._requested.add(function)
@@ -110,6 +123,7 @@ class Lowering(Context):
                 if function.span.contains(error.span) and not error.instantiated_from:
                     self.lose(error.span, error.message)
         function.callees, function.losses = tuple(scope.callees), tuple(scope.losses)
+        function.launches = scope.launches
 
     def _body(
         self, function: ir.Function, definition: Cursor, parts: list[Cursor]

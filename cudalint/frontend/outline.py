@@ -11,9 +11,10 @@ from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse
 from cudalint.source import Sources, Span
 
-_LAUNCH = rb"<\s*<\s*<|cudaLaunch"
+LAUNCH_TEXT = re.compile(rb"<\s*<\s*<|cudaLaunch")
+
 _MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
-_CALLER_DEPTH = 4
+_CALLER_DEPTH = 5
 
 
 class Definition(NamedTuple):
@@ -28,43 +29,52 @@ def definitions(parse: Parse) -> list[Definition]:
 
 
 def launchers(
-    parse: Parse, sources: Sources, candidates: list[Definition], entry_points: Iterable[str]
+    parse: Parse, sources: Sources, candidates: list[Definition], launched: Iterable[str]
 ) -> list[Cursor]:
-    """The functions whose text shows a launch or an entry point, then their callers, and so on.
+    """The functions whose text names one of `launched`, then their callers, and so on.
 
     The text only narrows the search: what is a launch is decided once they are lowered.
     """
     found: dict[int, Cursor] = {}
-    seen: set[bytes] = {b"main"}
-    pattern = re.compile(
-        b"|".join([_LAUNCH, *(re.escape(os.fsencode(name)) for name in entry_points)])
-    )
+    macros = [macro for path in parse.user_files for macro in _MACRO.findall(sources[path].data)]
+    seen = {b"main"}
+    # A macro may paste a kernel's name together.
+    pasting = {name for name, body in macros if b"##" in body and LAUNCH_TEXT.search(body)}
+    names = set(map(os.fsencode, launched)) | pasting
     for _ in range(_CALLER_DEPTH):
+        if not (names := _with_macros(names - seen, macros)):
+            break
+        seen |= names
+        pattern, names = _any_of(names), set()
         files = {path for path in parse.user_files if pattern.search(sources[path].data)}
-        names = {
-            name
-            for path in files
-            for name, body in _MACRO.findall(sources[path].data)
-            if pattern.search(body)
-        }
         for cursor, name_at in candidates:
             if name_at.path not in files or cursor.declaration in found:
                 continue
-            span = parse.span(cursor)
-            if (
-                cursor.kind in kinds.FUNCTIONS
-                and clang.is_definition(cursor)
-                and pattern.search(sources[span.path].data, span.start, span.end)
-            ):
+            if cursor.kind not in kinds.FUNCTIONS or not clang.is_definition(cursor):
+                continue
+            span, name = parse.span(cursor), os.fsencode(clang.spelling(cursor))
+            # Past its own name, unless that comes from a macro.
+            start = name_at.start + sources[span.path].data.startswith(name, name_at.start)
+            if pattern.search(sources[span.path].data, start, span.end):
                 found[cursor.declaration] = cursor
-                if clang.arguments(cursor) or cursor.kind != kinds.FUNCTION:
-                    names.add(clang.spelling(cursor).encode(errors="replace"))
-        names -= seen
-        if not names:
-            break
-        seen |= names
-        pattern = re.compile(b"(?:" + b"|".join(map(re.escape, sorted(names))) + rb")\b")
+                has_inputs = clang.arguments(cursor) or cursor.kind != kinds.FUNCTION
+                if has_inputs or clang.result_type(cursor).kind != kinds.VOID_TYPE:
+                    names.add(name)
     return list(found.values())
+
+
+def _with_macros(names: set[bytes], macros: list[tuple[bytes, bytes]]) -> set[bytes]:
+    """`names`, and the macros that expand to any of them."""
+    fresh = names
+    while fresh:
+        pattern = _any_of(fresh)
+        fresh = {name for name, body in macros if pattern.search(body)} - names
+        names = names | fresh
+    return names
+
+
+def _any_of(names: set[bytes]) -> re.Pattern[bytes]:
+    return re.compile(b"(?:" + b"|".join(map(re.escape, sorted(names))) + rb")\b")
 
 
 def qualified_name(cursor: Cursor) -> str:

@@ -13,4 +13,4 @@ def link(unit: Unit, definitions: Iterable[Function]) -> None:
     for function in {each for launcher in unit.launchers for each in reachable(launcher)}:
         if not function.is_defined and (definition := by_symbol.get(function.symbol)):
             function.parameters, function.body = definition.parameters, definition.body
-            function.callees = definition.callees
+            function.callees, function.launches = definition.callees, definition.launches

@@ -61,6 +61,8 @@ class Function:
         self.parameters: tuple[Variable, ...] = ()
         self.body: Block | None = None
         self.callees: tuple[Function, ...] = ()
+        self.launches = False
+        """Its own body launches a kernel."""
         self.losses: tuple[Opaque, ...] = ()
         """The parts of it that did not parse or cannot be modelled."""
 

@@ -34,8 +34,9 @@ __global__ void scale(float* matrix, int width) {
   as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first.
 - A stride or divisor known only at run time is assumed to be large, and the finding says so.
 - It is silent on an index that depends on data, on misalignment alone, on the gaps that idle lanes
-  leave, and on a run-time stride counted in bytes, which may be the element size.
-- It is also silent on a request of at most 4 sectors, unless at least half of the lanes are strided.
+  leave, and on a request of at most 4 sectors unless half of the lanes are strided.
+- It is also silent where a run-time stride may well be one element: when it is counted in bytes,
+  or when every index has a stride of its own, as in `x[i * s0 + j * s1]`.
 """
 
 from collections.abc import Iterator
@@ -66,8 +67,10 @@ def check(trace: Trace) -> Iterator[Finding]:
         if used < _WASTE_TO_REPORT * ideal or _is_only_masked(access, warps):
             continue
         stride = hardware.lane_stride(access.offset, warps)
-        if _may_be_contiguous(access, stride) or (
-            used <= _CHEAP_REQUEST and not _is_strided(access, warps.request)
+        if (
+            _may_be_contiguous(access, stride)
+            or _is_strided_view(access, stride)
+            or (used <= _CHEAP_REQUEST and not _is_strided(access, warps.request))
         ):
             continue
         is_shared = sharing.used_share(access, warps) > 1 / _WASTE_TO_REPORT
@@ -119,6 +122,18 @@ def _may_be_contiguous(access: Access, stride: Polynomial) -> bool:
     return not by_thread and not any(
         len(monomial) == 1 and monomial[0].is_counter for monomial in terms
     )
+
+
+def _is_strided_view(access: Access, stride: Polynomial) -> bool:
+    """In `x[i * s0 + j * s1]` each index has a run-time stride, and one of those is likely 1."""
+    if stride.constant is not None or access.offset.known_part != 0:
+        return False
+    strides = [
+        {symbol for symbol in monomial if symbol.wide}
+        for monomial, coefficient in access.offset.terms.items()
+        if not isinstance(coefficient, int) or not all(symbol.wide for symbol in monomial)
+    ]
+    return all(strides) and any(each.isdisjoint(stride.symbols) for each in strides)
 
 
 def _large_strides(access: Access, warps: hardware.Warps) -> set[str]:

@@ -22,6 +22,7 @@ def interpret(
     shape: Shape,
     grid: Grid = UNKNOWN_GRID,
     arguments: Mapping[int, Polynomial] | None = None,
+    most_steps: int = _MOST_STEPS,
 ) -> Trace:
     """Runs `function` with the integer `arguments` given by position, and symbols for the rest."""
     machine = _Interpreter(function, shape, _builtins(shape, grid))
@@ -32,7 +33,7 @@ def interpret(
             lanes.UNIFORM, parameter.name or "?", ir.Space.GLOBAL
         ).part(0, type)
         machine.frame.bindings[parameter] = machine.allocate(parameter.name, type, value)
-    machine.trace.entered.add(function)
+    machine.most_steps = most_steps
     try:
         if function.body:
             machine.run(function.body)
@@ -42,9 +43,11 @@ def interpret(
 
 
 class _Interpreter(Machine):
+    most_steps: int
+
     def value(self, expression: ir.Expression) -> Value:
         self.steps += 1
-        if self.steps > _MOST_STEPS:
+        if self.steps > self.most_steps:
             raise TooLongError
         return expressions.value(self, expression)
 

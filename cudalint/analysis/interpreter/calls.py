@@ -116,13 +116,13 @@ def _enter(
     if not machine.flow.possible or function.body is None:
         return UNSET
 
-    machine.trace.entered.add(function)
     machine.frames.append(frame)
     entry, escapes = machine.flow, len(machine.escapes)
     machine.run(function.body)
     machine.rejoin(machine.take_escapes("return", escapes))
     del machine.escapes[escapes:]
     machine.frames.pop()
+    machine.trace.completed.add(function)
     machine.flow = Flow(entry.possible, entry.likely, machine.flow.memory, entry.facts)
     for region in frame.owned:
         machine.flow.memory.pop(region, None)
