@@ -1,3 +1,3 @@
-from cudalint.cli import main
+from cudalint.cli import run
 
-raise SystemExit(main())
+run()

@@ -97,6 +97,7 @@ class Trace:
         self.events: list[Access | Branch | Barrier | LaunchSite] = []
         self.completed: set[ir.Function] = set()
         """The functions that were called, and ran to their end."""
+        self.steps = 0
         self.is_complete = True
         """False if the run was cut short for being too long."""
 

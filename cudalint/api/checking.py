@@ -1,16 +1,18 @@
 """`check`: every kernel under some paths, against the rules."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from typing import TypeAlias
 
 from cudalint.api import workers
-from cudalint.api.diagnostics import check_file
 from cudalint.api.options import Overrides, combine
 from cudalint.api.report import FileError, Report
-from cudalint.api.targets import Targets
+from cudalint.api.targets import Target, Targets
+from cudalint.frontend.parse import start_parsing
 from cudalint.project import Settings, parse_shape
+from cudalint.project.index import is_header
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -44,11 +46,13 @@ def check(
     combine(Settings(), overrides)  # A bad option is an error even where there is no file.
     found = Targets(_strings(paths), overrides)
     targets = list(found.by_path.values())
+    if len(targets) > 1:
+        import_module("cudalint.api.diagnostics")  # Once, rather than in each worker.
     if len(targets) >= _FILES_TO_SHARE_AN_INDEX:
         for project in {target.project for target in targets}:
             project.preload()
     shown = {target.path: target.shown for target in targets}
-    outcomes = workers.run_each(partial(check_file, shown=shown), targets, jobs)
+    outcomes = workers.run_each(partial(_check_in_worker, shown=shown), targets, jobs)
     reports = [
         Report(errors=(FileError(target.shown, outcome.cause),))
         if isinstance(outcome, workers.Failure)
@@ -56,6 +60,15 @@ def check(
         for target, outcome in zip(targets, outcomes, strict=True)
     ]
     return _merged([Report(errors=tuple(found.errors)), *reports])
+
+
+def _check_in_worker(target: Target, shown: Mapping[str, str]) -> Report:
+    if len(shown) == 1 and not is_header(target.path):
+        # Clang takes about as long on one file as Python takes to import the analysis.
+        start_parsing(target.path, target.parse_options(target.path))
+    from cudalint.api.diagnostics import check_file
+
+    return check_file(target, shown)
 
 
 def _merged(reports: list[Report]) -> Report:

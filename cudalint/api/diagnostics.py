@@ -11,9 +11,11 @@ from cudalint.api.report import Block, Diagnostic, KernelStatus, Location, Repor
 from cudalint.api.suppressions import Suppressions
 from cudalint.api.survey import Sighting, survey
 from cudalint.api.targets import Target
-from cudalint.rules import RULES, wording
+from cudalint.rules import rule_named, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
 from cudalint.source import Span
+
+_MOST_STEPS_A_KERNEL = 1_000_000
 
 
 def check_file(target: Target, shown: Mapping[str, str]) -> Report:
@@ -23,33 +25,41 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     statuses = []
     for sightings in survey(target, shown):
         kernel = sightings[0].kernel
-        observations, is_complete = _evaluate(sightings, target.options)
+        results = _evaluate(sightings, target.options)
         suppressions = Suppressions(kernel, target.project.sources)
-        audible = [each for each in observations if not suppressions.silence(each)]
+        audible = [
+            each for each in _observations(kernel, results) if not suppressions.silence(each)
+        ]
         diagnostics += (
             writer.diagnostic(kernel, each) for each in writer.one_a_line(kernel, audible)
         )
-        statuses.append(writer.status(sightings[0], is_complete=is_complete))
+        statuses.append(writer.status(sightings, results))
     return Report(tuple(diagnostics), tuple(statuses))
 
 
-def _evaluate(sightings: list[Sighting], options: Options) -> Evaluation:
-    rules = [RULES[name] for name in options.rules]
+def _evaluate(sightings: list[Sighting], options: Options) -> list[Evaluation]:
+    """One for each instance, until the kernel has used up its steps."""
+    rules = [rule_named(name) for name in options.rules]
     kernel = sightings[0].kernel
     configured = options.blocks.get(kernel.qualified_name) or options.blocks.get(kernel.name)
-    results = []
+    results, steps = [], 0
     for sighting in sightings:
         for instance in sighting.kernel.instances:
+            if steps > _MOST_STEPS_A_KERNEL:
+                break
             launches = sighting.launches.get(instance.function, ())
             ways = scenarios(instance, launches, forced=options.forced_block, configured=configured)
             results.append(evaluate(instance, ways, rules))
+            steps += results[-1].steps
+    return results
+
+
+def _observations(kernel: ir.Kernel, results: list[Evaluation]) -> list[Observation]:
+    """What holds for any real instance, or else for all of the guessed ones."""
     found = [result.observations for result in results]
     if kernel.instances and kernel.instances[0].guessed:
-        found = [reduce(mildest_in_common, found)]
-    return Evaluation(
-        worst(each for observations in found for each in observations),
-        all(result.is_complete for result in results),
-    )
+        return reduce(mildest_in_common, found)
+    return [each for observations in found for each in observations]
 
 
 class _Writer:
@@ -104,15 +114,18 @@ class _Writer:
             related=tuple(related),
         )
 
-    def status(self, sighting: Sighting, *, is_complete: bool) -> KernelStatus:
-        kernel = sighting.kernel
+    def status(self, sightings: list[Sighting], results: list[Evaluation]) -> KernelStatus:
+        kernel = sightings[0].kernel
         reason = kernel.problem
-        if loss := next(sighting.losses, None):
+        if loss := next(sightings[0].losses, None):
             where = self._locate(loss.span)
             reason = f"{os.path.basename(where.path)}:{where.line}: {loss.reason}"
-        elif not is_complete:
+        elif not all(result.is_complete for result in results):
             reason = "it is too long to follow to the end"
         status: Status = "skipped" if not kernel.instances else "partial" if reason else "analyzed"
+        instances = sum(len(each.kernel.instances) for each in sightings)
+        if not reason and len(results) < instances:
+            reason = f"only {len(results)} of its {instances} instantiations were followed"
         at = self._locate(kernel.name_span)
         return KernelStatus(at.path, kernel.name, at.line, at.column, status, reason)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from cudalint.analysis.architectures import ARCHITECTURES, is_valid_block
-from cudalint.analysis.trace import Shape
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings
-from cudalint.rules import RULES
+from cudalint.project.settings import Shape
+from cudalint.rules import RULE_NAMES
 
 _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?(=[^\0\r\n]*)?")
 
@@ -44,10 +44,10 @@ def combine(settings: Settings, overrides: Overrides) -> Options:
     chosen = overrides.select
     if chosen is None:
         chosen = tuple(
-            set(RULES if settings.select is None else settings.select) - {*settings.ignore}
+            set(RULE_NAMES if settings.select is None else settings.select) - {*settings.ignore}
         )
     return Options(
-        tuple(name for name in RULES if name in chosen and name not in overrides.ignore),
+        tuple(name for name in RULE_NAMES if name in chosen and name not in overrides.ignore),
         tuple(map(os.path.abspath, overrides.include + settings.include)),
         settings.defines + overrides.defines,
         ARCHITECTURES[_plain_arch(overrides.arch or settings.arch)].compute_capability,
@@ -58,8 +58,8 @@ def combine(settings: Settings, overrides: Overrides) -> Options:
 
 def _validate(given: Settings | Overrides, blocks: Iterable[Shape]) -> None:
     for name in (*(given.select or ()), *given.ignore):
-        if name not in RULES:
-            raise unknown_name("rule", name, RULES)
+        if name not in RULE_NAMES:
+            raise unknown_name("rule", name, RULE_NAMES)
     if given.arch is not None and _plain_arch(given.arch) not in ARCHITECTURES:
         raise unknown_name("architecture", given.arch, ARCHITECTURES)
     for define in given.defines:

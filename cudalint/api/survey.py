@@ -8,7 +8,7 @@ from cudalint import ir
 from cudalint.analysis.launches import find_launches, is_sized
 from cudalint.analysis.trace import LaunchSite
 from cudalint.api.targets import Target
-from cudalint.frontend import ParseOptions, Request, load_unit
+from cudalint.frontend.load import Request, load_unit
 from cudalint.project.index import distance, is_header
 from cudalint.source import Span
 
@@ -161,20 +161,13 @@ class _Survey:
                 reach = distance(path, own)[0]
                 if path in seen or any(distance(path, rival)[0] <= reach for rival in rivals):
                     continue
-                for caller in project.units_with(path)[:1]:
+                for caller in project.units_with(path)[:1] if is_header(path) else [path]:
                     if caller not in seen and own not in project.reached_from(caller):
                         seen.add(caller)
                         yield caller
 
     def _load(self, path: str, request: Request) -> ir.Unit:
-        options = self._target.options
-        parsing = ParseOptions(
-            options.include,
-            self._project.header_folders(path),
-            options.defines,
-            options.compute_capability,
-        )
-        return load_unit(path, parsing, self._project.sources, request)
+        return load_unit(path, self._target.parse_options(path), self._project.sources, request)
 
 
 def _may_be_a_size(parameter: ir.Variable) -> bool:

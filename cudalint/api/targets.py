@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cudalint.api.options import Options, Overrides, combine
 from cudalint.api.report import FileError
 from cudalint.errors import CudalintError
-from cudalint.frontend import is_stubbed
+from cudalint.frontend.parse import ParseOptions, is_stubbed
 from cudalint.project import Index, SettingsFinder, find_root, find_sources
 from cudalint.project.discovery import CUDA_SUFFIXES
 from cudalint.project.index import is_header
@@ -21,6 +21,11 @@ class Target(NamedTuple):
     """As the user would write it."""
     options: Options
     project: Index
+
+    def parse_options(self, unit: str) -> ParseOptions:
+        """For this file, or another translation unit that is parsed for its sake."""
+        options, folders = self.options, self.project.header_folders(unit)
+        return ParseOptions(options.include, folders, options.defines, options.compute_capability)
 
 
 class Targets:

@@ -3,12 +3,20 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from cudalint.cli.arguments import build_parser
 from cudalint.cli.terminal import print_error
 from cudalint.errors import CudalintError
 
 _INTERRUPTED = 130
+
+
+def run() -> NoReturn:
+    """The whole process. It skips Python's teardown, which is a tenth of the time for one file."""
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,7 +32,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print_error(str(error))
-        # Python would try to flush what is left again as it exits, and print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
     return status

@@ -1,13 +1,22 @@
 """The commands and their options."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, HelpFormatter
+from functools import partial
+from typing import Any
 
 from cudalint import __version__
 from cudalint.cli import check, explain
 
 
+class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Asking for the terminal's width would import `shutil`, and three compression libraries.
+        formatter = partial(HelpFormatter, width=100, max_help_position=32)
+        super().__init__(formatter_class=formatter, **options)
+
+
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="cudalint",
         description="Finds what a profiler would in CUDA kernels, with no GPU and no toolkit.",
     )

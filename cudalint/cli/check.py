@@ -41,9 +41,9 @@ def run(options: Namespace) -> int:
 
 
 def _summary(report: api.Report) -> str:
-    unfinished = [kernel for kernel in report.kernels if kernel.status != "analyzed"]
+    unfinished = [kernel for kernel in report.kernels if kernel.reason]
     lines = [
-        printable(f"note: {k.path}:{k.line}: `{k.name}` is {_EXTENT[k.status]}: {k.reason}")
+        printable(f"note: {k.path}:{k.line}: `{k.name}` is {_extent(k)}: {k.reason}")
         for k in unfinished[:_MOST_KERNELS_LISTED]
     ]
     if len(unfinished) > len(lines):
@@ -56,4 +56,5 @@ def _summary(report: api.Report) -> str:
     return "\n".join(lines)
 
 
-_EXTENT = {"partial": "checked only in part", "skipped": "not checked"}
+def _extent(kernel: api.KernelStatus) -> str:
+    return "not checked" if kernel.status == "skipped" else "checked only in part"

@@ -1,6 +1,4 @@
-"""From source text to the IR. No other package knows libclang."""
+"""From source text to the IR. No other package knows libclang.
 
-from cudalint.frontend.load import Request, load_unit
-from cudalint.frontend.parse import ParseOptions, is_stubbed
-
-__all__ = ["ParseOptions", "Request", "is_stubbed", "load_unit"]
+`parse` is light to import and starts clang; `load` does the rest.
+"""

@@ -1,7 +1,8 @@
 """Running clang on one file, against cudalint's own headers."""
 
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from ctypes import c_char_p
 from functools import cache, cached_property
 from typing import NamedTuple, Self
@@ -34,6 +35,9 @@ class ParseOptions(NamedTuple):
     compute_capability: int = 90
 
 
+_started: dict[tuple[str, ParseOptions], Callable[[], int | None]] = {}
+
+
 class ParseError(NamedTuple):
     span: Span
     message: str
@@ -45,22 +49,13 @@ class Parse:
 
     def __init__(self, path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> None:
         """`overlays` are read in place of the files that they name."""
-        flags = [os.fsencode(flag) for flag in _flags(options)]
-        files = [
-            clang.UnsavedFile(os.fsencode(name), data, len(data))
-            for name, data in (_aliases() | dict(overlays)).items()
-        ]
-        self._unit = clang.parse(
-            _index(),
-            os.fsencode(path),
-            (c_char_p * len(flags))(*flags),
-            len(flags),
-            (clang.UnsavedFile * len(files))(*files),
-            len(files),
-            _KEEP_GOING,
-        )
-        if not self._unit:
+        early = _started.pop((path, options), None)
+        unit = early() if early else None
+        if overlays or not unit:
+            unit = _run_clang(path, options, overlays)
+        if not unit:
             raise CudalintError("libclang could not parse it")
+        self._unit = unit
         self.root: Cursor = clang.unit_cursor(self._unit)
         self._paths: dict[int | None, str] = {None: ""}
         self._window = (0, 0, "")
@@ -120,6 +115,19 @@ class Parse:
         return self._paths[file]
 
 
+def start_parsing(path: str, options: ParseOptions) -> None:
+    """Runs clang on another thread, for the next `Parse` of the same file to pick up."""
+    units: list[int | None] = []
+    thread = threading.Thread(target=lambda: units.append(_run_clang(path, options, {})))
+    thread.start()
+
+    def finish() -> int | None:
+        thread.join()
+        return units[0]
+
+    _started[path, options] = finish
+
+
 def is_library_path(path: str) -> bool:
     return path.startswith(INCLUDE_FOLDER)
 
@@ -134,6 +142,25 @@ def parse_errors(path: str) -> list[str]:
     """Clang's complaints about a file. They are never findings; this serves to test the prelude."""
     with Parse(path, ParseOptions(), {}) as parse:
         return [f"{error.span.path}@{error.span.start}: {error.message}" for error in parse.errors]
+
+
+def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> int | None:
+    flags = [os.fsencode(flag) for flag in _flags(options)]
+    files = [
+        clang.UnsavedFile(os.fsencode(name), data, len(data))
+        for name, data in (_aliases() | dict(overlays)).items()
+    ]
+    # Only with its first argument set does an index list instantiations at the top level.
+    unit: int | None = clang.parse(
+        clang.create_index(1, 0),
+        os.fsencode(path),
+        (c_char_p * len(flags))(*flags),
+        len(flags),
+        (clang.UnsavedFile * len(files))(*files),
+        len(files),
+        _KEEP_GOING,
+    )
+    return unit
 
 
 def _flags(options: ParseOptions) -> list[str]:
@@ -153,13 +180,6 @@ def _is_toolkit(folder: str) -> bool:
 
 def _members(diagnostics: int) -> list[int]:
     return [clang.diagnostic(diagnostics, n) for n in range(clang.diagnostic_count(diagnostics))]
-
-
-@cache
-def _index() -> int:
-    # Only with its first argument set does an index list instantiations at the top level.
-    index: int = clang.create_index(1, 0)
-    return index
 
 
 @cache

@@ -37,11 +37,14 @@ class Index:
         self._include_folders = include_folders
         self._is_provided = is_provided
         self._includes: dict[str, list[Include]] = {}
+        self._includers: dict[str, list[str]] = {}
 
     def preload(self) -> None:
         """Reads everything now, so that worker processes need not each do it."""
-        self._includers  # noqa: B018
-        self._kernel_marks  # noqa: B018
+        self._includers = {path: [] for path in self._files}
+        for path in self._files:
+            for include in self._includes_of(path):
+                self._includers.setdefault(include.path, []).append(path)
 
     def reached_from(self, path: str) -> list[str]:
         """`path` and all that it may include."""
@@ -54,18 +57,18 @@ class Index:
 
     def units_with(self, path: str) -> list[str]:
         """The translation units that `path` may be part of, nearest first."""
-        above = _closure(path, lambda each: self._includers.get(each, ()))
-        units = (each for each in above if not is_header(each) and each not in self._includers)
+        above = _closure(path, self._includers_of)
+        units = (each for each in above if not is_header(each) and not self._includers_of(each))
         return sorted(units, key=lambda unit: (not unit.endswith(".cu"), distance(path, unit)))
 
     def mentioning(self, name: str) -> list[str]:
         word = os.fsencode(name)
         pattern = re.compile(re.escape(word) + rb"\b(?<!\w" + re.escape(word) + b")")
-        return [path for path in self._files if pattern.search(self.sources[path].data)]
+        return [path for path in self._containing(name) if pattern.search(self.sources[path].data)]
 
     def defining(self, name: str) -> list[str]:
         """The files that seem to define a function called `name`."""
-        pattern = re.compile(rb"[\w*&>)]\s*\b" + re.escape(os.fsencode(name)) + rb"\s*\([^;{]*\{")
+        pattern = re.compile(re.escape(os.fsencode(name)) + rb"\s*\([^;{()]*\)[\s\w]*\{")
         return [path for path in self.mentioning(name) if pattern.search(self._code(path))]
 
     def seeming_kernels(self, path: str) -> list[str]:
@@ -93,21 +96,25 @@ class Index:
         return files
 
     @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        includers = defaultdict(list)
-        for path in self._files:
-            for include in self._includes_of(path):
-                if include.path != path:
-                    includers[include.path].append(path)
-        return dict(includers)
-
-    @cached_property
     def _kernel_marks(self) -> set[bytes]:
         """The macros that stand for `__global__`."""
         texts = (self.sources[path].data for path in self._files)
         return {
             name for data in texts if b"__global__" in data for name in _KERNEL_MACRO.findall(data)
         }
+
+    def _includers_of(self, path: str) -> list[str]:
+        if path not in self._includers:
+            self._includers[path] = [
+                each
+                for each in self._containing(os.path.basename(path))
+                if any(include.path == path for include in self._includes_of(each))
+            ]
+        return self._includers[path]
+
+    def _containing(self, text: str) -> list[str]:
+        wanted = os.fsencode(text)
+        return [path for path in self._files if wanted in self.sources[path].data]
 
     def _includes_of(self, path: str) -> list[Include]:
         if path not in self._includes:
@@ -117,7 +124,7 @@ class Index:
                 for match in _INCLUDE.finditer(data)
                 if not data.endswith((b"//", b"// "), 0, match.start())
             )
-            self._includes[path] = [include for include in found if include]
+            self._includes[path] = [each for each in found if each and each.path != path]
         return self._includes[path]
 
     def _resolve(self, includer: str, name: str, *, is_quoted: bool) -> Include | None:

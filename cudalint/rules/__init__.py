@@ -1,11 +1,19 @@
-"""One module for each rule. A module's docstring is that rule's page in the manual."""
+"""One module for each rule. A module's docstring is that rule's page in the manual.
 
-from cudalint.rules import bank_conflict, divergent_barrier, divergent_branch, uncoalesced_access
-from cudalint.rules.finding import Finding, Rule, Severity
+Rules are imported on demand, since they bring in the whole analysis.
+"""
 
-RULES = {
-    module.RULE.name: module.RULE
-    for module in (uncoalesced_access, bank_conflict, divergent_branch, divergent_barrier)
-}
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-__all__ = ["RULES", "Finding", "Rule", "Severity"]
+if TYPE_CHECKING:
+    from cudalint.rules.finding import Rule
+
+Severity: TypeAlias = Literal["hint", "warning", "error"]
+
+RULE_NAMES = ("uncoalesced-access", "bank-conflict", "divergent-branch", "divergent-barrier")
+
+
+def rule_named(name: str) -> "Rule":
+    rule: Rule = import_module(f"{__name__}.{name.replace('-', '_')}").RULE
+    return rule

@@ -22,6 +22,7 @@ class Observation(NamedTuple):
 class Evaluation(NamedTuple):
     observations: list[Observation]
     is_complete: bool
+    steps: int
 
 
 def evaluate(
@@ -29,12 +30,13 @@ def evaluate(
 ) -> Evaluation:
     """What holds in any scenario. Within one, only what holds in all of its runs."""
     found: list[Observation] = []
-    is_complete = True
+    is_complete, steps = True, 0
     for scenario in scenarios:
         agreed: list[Observation] | None = None
         for run in scenario.runs:
             trace = run.trace(instance.function)
             is_complete &= trace.is_complete
+            steps += trace.steps
             seen = worst(
                 Observation(rule.name, finding, instance, scenario, run.shape)
                 for rule in rules
@@ -44,7 +46,7 @@ def evaluate(
             if not agreed:
                 break
         found += agreed or ()
-    return Evaluation(worst(found), is_complete)
+    return Evaluation(worst(found), is_complete, steps)
 
 
 def _place(observation: Observation) -> Hashable:

@@ -1,11 +1,11 @@
 """What a rule is, and what it reports."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from cudalint.analysis.trace import Site, Trace
+from cudalint.rules import Severity
 
-Severity: TypeAlias = Literal["hint", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("hint", "warning", "error")
 
 

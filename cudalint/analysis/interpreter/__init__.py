@@ -46,8 +46,8 @@ class _Interpreter(Machine):
     most_steps: int
 
     def value(self, expression: ir.Expression) -> Value:
-        self.steps += 1
-        if self.steps > self.most_steps:
+        self.trace.steps += 1
+        if self.trace.steps > self.most_steps:
             raise TooLongError
         return expressions.value(self, expression)
 

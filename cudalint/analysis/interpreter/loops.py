@@ -58,7 +58,7 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
     """Runs the loop trip by trip. Gives up once a trip is in doubt, or there are too many."""
     finished: list[Escape] = []
     gaps: list[Polynomial | None] = []
-    first_step = machine.steps
+    first_step = machine.trace.steps
     for trip in range(_MOST_TRIPS + 1):
         if trip or loop.keyword != "do":
             test = _test(machine, loop)
@@ -74,7 +74,7 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
             machine.rejoin(finished + machine.take_escapes("break", start.escapes))
             return True
         if trip and _is_too_long(
-            machine, loop, gaps, (machine.steps - first_step) / trip, trip, start
+            machine, loop, gaps, (machine.trace.steps - first_step) / trip, trip, start
         ):
             break
         _run_body(machine, loop)

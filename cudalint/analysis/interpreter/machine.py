@@ -85,7 +85,6 @@ class Machine(ABC):
         self.iteration = 0
         self.phase = 0
         self.work = 0
-        self.steps = 0
 
     @abstractmethod
     def value(self, expression: ir.Expression) -> Value: ...
