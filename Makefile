@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint docs
+
+# Exit status 1 means that there are findings, which is what the example is for.
+demo: $(READY)
+	$(BIN)/cudalint check fixtures/demo.cu || test $$? -eq 1
+
+test: $(READY)
+	$(BIN)/pytest -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(READY)
+	for rule in $$($(BIN)/cudalint explain | cut -d ' ' -f 1); do \
+		$(BIN)/cudalint explain $$rule > docs/rules/$$rule.md; \
+	done
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q cudalint
+	touch $@

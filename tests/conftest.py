@@ -1,0 +1,30 @@
+import pytest
+
+from cudalint.cli import main
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Writes files, by name, into the working folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+    def write(files):
+        for name, content in files.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path
+
+    return write
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command line, and returns its exit status, output and errors."""
+
+    def run(*arguments):
+        status = main([str(each) for each in arguments])
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,70 @@
+"""Which files are checked, and the many ways that they are saved."""
+
+import codecs
+import os
+
+import pytest
+
+import cudalint
+
+STRIDED = "// héllo\n__global__ void k(float* a) {\n  /* é */ a[2 * threadIdx.x] = 0;\n}\n"
+
+
+def test_folders_are_searched_for_files_that_hold_kernels(project):
+    kept = ["a.cu", "deep/b.cuh", "c.h", "d.hpp", "with space/é.cu"]
+    left = [".hidden/a.cu", "env/a.cu", "e.cpp", "notes.txt"]
+    folder = project(
+        dict.fromkeys(kept + left, STRIDED)
+        | {"env/pyvenv.cfg": "", "macro.h": "#define KERNEL __global__ void", "blob.h": b"\0"}
+        | {"uses.h": '#include "macro.h"\n' + STRIDED.replace("__global__ void", "KERNEL")}
+    )
+    os.symlink(".", folder / "deep" / "loop")
+    report = cudalint.check([".", "a.cu"])
+    assert [each.path for each in report.diagnostics] == sorted([*kept, "uses.h"])
+    assert report.errors == ()
+
+
+def test_a_file_is_checked_with_the_kernels_that_it_launches_from_headers(project):
+    other = STRIDED.replace("void k", "void other")
+    launch = '#include "k.cuh"\nvoid f() { k<<<1, 64>>>(0); }'
+    project({"k.cuh": STRIDED + other, "a.cu": launch, "b.cu": launch})
+    report = cudalint.check(["a.cu", "b.cu"])
+    assert [(each.path, each.kernel) for each in report.diagnostics] == [("k.cuh", "k")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + STRIDED.encode(),
+        STRIDED.encode("utf-16"),
+        STRIDED.encode("latin-1"),
+        STRIDED.replace("\n", "\r\n").encode(),
+        STRIDED.replace("\n", "\r").encode(),
+        STRIDED.rstrip().encode(),
+    ],
+    ids=["bom", "utf-16", "latin-1", "crlf", "cr", "no-final-newline"],
+)
+def test_encodings_and_line_ends_change_nothing(project, saved):
+    project({"a.cu": saved})
+    [found] = cudalint.check("a.cu").diagnostics
+    assert (found.line, found.column, found.end_column) == (3, 11, 29)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["a[0] = " + "+".join(["a[1]"] * 3000) + ";", "if (a[0]) ;" + " else if (a[1]) ;" * 1500],
+    ids=["long-sum", "else-ifs"],
+)
+def test_very_deep_code_costs_no_other_kernel(project, body):
+    project({"a.cu": f"__global__ void deep(float* a) {{ {body} }}\n{STRIDED}"})
+    report = cudalint.check("a.cu")
+    assert ([each.kernel for each in report.diagnostics], report.errors) == (["k"], ())
+
+
+def test_a_crash_in_clang_costs_one_file(project):
+    project({"a.cu": STRIDED, "b.cu": "#pragma clang __debug crash\n" + STRIDED})
+    report = cudalint.check()
+    assert [each.path for each in report.diagnostics] == ["a.cu"]
+    assert [(each.path, each.message[:18]) for each in report.errors] == [
+        ("b.cu", "the parser crashed")
+    ]
