@@ -45,9 +45,17 @@ def test_json_has_the_fixed_fields(project, command):
     project({"t.cu": TILE})
     report = json.loads(command("check", "--format", "json")[1])
     diagnostic = {
-        "rule": "bank-conflict", "severity": "warning", "path": "t.cu", "kernel": "transpose",
-        "line": 3, "column": 21, "end_line": 3, "end_column": 51,
-        "metrics": {"ways": 32}, "assumptions": [], "fixes": [],
+        "rule": "bank-conflict",
+        "severity": "warning",
+        "path": "t.cu",
+        "kernel": "transpose",
+        "line": 3,
+        "column": 21,
+        "end_line": 3,
+        "end_column": 51,
+        "metrics": {"ways": 32},
+        "assumptions": [],
+        "fixes": [],
     }
     kernel = {"path": "t.cu", "name": "transpose", "line": 1, "status": "analyzed", "reason": None}
     assert report["schema"] == 1

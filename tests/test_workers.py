@@ -10,7 +10,12 @@ pytestmark = pytest.mark.parametrize("run", [workers.run_forked, workers.run_spa
 
 
 def test_results_keep_their_order_whatever_fails(run):
-    tasks = [partial(str.upper, "a" * 200_000), partial(os._exit, 3), partial(int, "x"), partial(abs, -4)]
+    tasks = [
+        partial(str.upper, "a" * 200_000),
+        partial(os._exit, 3),
+        partial(int, "x"),
+        partial(abs, -4),
+    ]
     large, crashed, raised, last = run(tasks, 2)
     assert (large, last) == ("A" * 200_000, 4)
     assert "crashed" in crashed.cause

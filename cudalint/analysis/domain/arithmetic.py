@@ -136,6 +136,10 @@ def _symbolic(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial | 
         case "&" if amount is not None and _is_power_of_two(-amount):
             parts = _divide(left, known(-amount))
             return parts and parts[0].scaled(-amount)
+        case "&" if right.known_part == -1 and len(right.terms) == 2 and not right.spread:
+            # `x & (n - 1)` is written only where `n` is a power of two.
+            parts = _divide(left, right + ONE)
+            return parts and parts[1]
         case "&" | "|" | "^":
             return _on_low_bits(symbol, left, right)
     return None

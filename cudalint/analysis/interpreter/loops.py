@@ -11,13 +11,14 @@ from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbo
 from cudalint.analysis.interpreter.conversions import as_condition
 from cudalint.analysis.interpreter.induction import Induction
 from cudalint.analysis.interpreter.machine import Escape, Flow, Machine, spread_of_guards
-from cudalint.analysis.trace import Guard
+from cudalint.analysis.trace import Access, Guard
 
 _MOST_TRIPS = 64
 _STEPS_TO_UNROLL = 600
 """A counted loop is iterated only if all of it takes no more steps than this."""
 _STEPS_TO_FOLLOW = 6000
 """The same for any other loop, such as a reduction, of which a summary would say little."""
+_DOUBLINGS = 5
 _MOST_PASSES = 8
 _USUAL_TRIPS = 8
 """What an unknown trip count weighs."""
@@ -46,7 +47,9 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
     )
     induction = Induction(entry.memory, entry.possible)
     if id(loop) in machine.long_loops or not _iterate(machine, loop, start, induction):
+        sampled = _first_doublings(machine, loop, start)
         _summarise(machine, loop, start, induction)
+        machine.trace.events += sampled
     machine.iteration = start.iteration
     memory = machine.flow.memory
     for region in memory.keys() - entry.memory.keys():
@@ -82,6 +85,48 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
             induction.learn(start.flow.memory, machine.flow.memory)
     machine.long_loops.add(id(loop))
     return False
+
+
+def _first_doublings(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> list[Access]:
+    """A summary of `for (s = 1; s < n; s *= 2)` knows nothing of `s`, but its first trips do."""
+    if not _multiplies(loop.step) or id(loop) in machine.long_loops:
+        return []
+    _restore(machine, start)
+    machine.flow = start.flow._replace(memory=start.flow.memory.copy())
+    accesses = []
+    first_step = machine.trace.steps
+    for trip in range(1, _DOUBLINGS + 1):
+        test = _test(machine, loop)
+        machine.flow = machine.flow.narrowed(test.true)
+        if not machine.flow.possible or machine.trace.steps - first_step > _STEPS_TO_FOLLOW:
+            break
+        events = len(machine.trace.events)
+        machine.under(machine.flow, _guard(machine, loop, test), lambda: _run_body(machine, loop))
+        reached = {f"the loop runs at least {trip} times"} if trip > 1 else set()
+        accesses += [
+            event._replace(assumptions=event.assumptions | reached)
+            for event in machine.trace.events[events:]
+            if isinstance(event, Access)
+        ]
+    return accesses
+
+
+def _multiplies(step: ir.Expression | None) -> bool:
+    match step:
+        case (
+            ir.Assign(operator="*" | "<<")
+            | ir.Assign(value=ir.Binary(operator="*" | "<<"), operator="")
+        ):
+            return True
+    return False
+
+
+def _restore(machine: Machine, start: _Checkpoint) -> None:
+    """Forgets all that happened since the loop began."""
+    del machine.trace.events[start.events :]
+    del machine.escapes[start.escapes :]
+    del machine.guards[start.guards :]
+    machine.work, machine.iteration = start.work, start.iteration
 
 
 def _is_too_long(
@@ -124,13 +169,7 @@ def _trips(gap: Polynomial, step: Polynomial, threads: int) -> float:
 def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Induction) -> None:
     entry = start.flow
     for _ in range(_MOST_PASSES):
-        machine.iteration = start.iteration
-        del (
-            machine.trace.events[start.events :],
-            machine.escapes[start.escapes :],
-            machine.guards[start.guards :],
-        )
-        machine.work = start.work
+        _restore(machine, start)
         counter = Symbol("iteration", low=0, is_counter=True)
         before = induction.memory_after(symbolic(counter))
         machine.flow = entry._replace(memory=before.copy())
