@@ -7,26 +7,15 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis import shapes
 from cudalint.analysis.architectures import is_valid_block
-from cudalint.analysis.domain.conditions import Fact
-from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
-from cudalint.analysis.domain.values import Value
+from cudalint.analysis.arguments import Argument, known_arguments
+from cudalint.analysis.domain.conditions import Fact, fixed_by
+from cudalint.analysis.domain.polynomial import Symbol
 from cudalint.analysis.interpreter import UNKNOWN_GRID, Grid, interpret
 from cudalint.analysis.trace import LaunchSite, Shape, Trace
 from cudalint.source import Span
 
-AS_LAUNCHED = ", as at the launch"
-"""How an assumption about an argument ends."""
-
 _MOST_OPTIONS = 16
 _MOST_RUNS_PER_SHAPE = 3
-
-
-class Argument(NamedTuple):
-    """What a launch fixes of an integer: its value, or else something that divides it."""
-
-    position: int
-    value: int | None
-    factor: int = 1
 
 
 class Run(NamedTuple):
@@ -35,14 +24,7 @@ class Run(NamedTuple):
     arguments: tuple[Argument, ...] = ()
 
     def trace(self, kernel: ir.Function) -> Trace:
-        values = {}
-        for position, value, factor in self.arguments:
-            name = kernel.parameters[position].name
-            values[position] = (
-                symbolic(Symbol(f"({name} / {factor})", wide=True)).scaled(factor)
-                if value is None
-                else known(value).assuming(f"`{name}` is {value}{AS_LAUNCHED}")
-            )
+        values = {each.position: each.as_value(kernel) for each in self.arguments}
         return interpret(kernel, self.shape, self.grid, values)
 
 
@@ -110,14 +92,8 @@ def _choices(launch: LaunchSite) -> Iterator[dict[Symbol, int]]:
 
 
 def _options(symbol: Symbol, facts: frozenset[Fact]) -> list[int | None]:
-    for relation, value in facts:
-        for side in (value, -value):
-            if (
-                relation == "=="
-                and side.symbolic_part.symbol is symbol
-                and isinstance(side.known_part, int)
-            ):
-                return [-side.known_part]
+    if symbol in (fixed := fixed_by(facts)):
+        return [fixed[symbol]]
     return sorted(symbol.options, key=lambda option: (option is None, -(option or 0)))
 
 
@@ -128,24 +104,7 @@ def _is_refuted(fact: Fact, values: dict[Symbol, int]) -> bool:
 
 def _run(instance: ir.Instance, launch: LaunchSite, shape: Shape, values: dict[Symbol, int]) -> Run:
     x, y, z = (max(extent.substitute(values).constant or 0, 0) or None for extent in launch.grid)
-    pairs = enumerate(zip(instance.function.parameters, launch.arguments, strict=False))
-    arguments = (
-        _argument(position, value, values)
-        for position, (parameter, value) in pairs
-        if parameter.type.kind is ir.Kind.INTEGER
-    )
-    return Run(shape, (x, y, z), tuple(filter(None, arguments)))
-
-
-def _argument(position: int, value: Value, values: dict[Symbol, int]) -> Argument | None:
-    if not isinstance(value, Polynomial):
-        return None
-    value = value.substitute(values)
-    if value.constant is not None:
-        # A zero is more often a placeholder than a size.
-        return Argument(position, value.constant) if value.constant else None
-    factor = value.common_factor()
-    return Argument(position, None, factor) if factor % 32 == 0 else None
+    return Run(shape, (x, y, z), tuple(known_arguments(instance.function, launch, values)))
 
 
 def _without_repeats(found: list[Scenario]) -> list[Scenario]:

@@ -89,6 +89,8 @@ class _Writer:
         assumptions = wording.condensed(finding.assumptions)
         if not scenario.evidence:
             assumptions.append("the block has a usual shape, since no launch gives its size")
+        if any(function.losses for function in ir.reachable(instance.function)):
+            assumptions.append("the code that did not parse makes no difference here")
         if instance.guessed:
             assumptions.append(
                 "the template's arguments are typical, since nothing instantiates it"

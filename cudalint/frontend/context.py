@@ -18,6 +18,9 @@ _VISIBLE_WRITE = re.compile(
        | (?:\+\+|--|[(,=]\s*&)\s*(\w+)(?!\w|\s*(?:\[|->))""",
     re.VERBOSE,
 )
+_MASKED = "identifier '$"
+"""What clang says of an expression that `repairs` overwrote."""
+_CALL_ALONE = re.compile(rb"[A-Z][A-Z0-9_]*\s*\(([^()]*)\)")
 
 
 class Scope:
@@ -72,11 +75,16 @@ class Context(ABC):
             (plain or prefixed).decode()
             for plain, prefixed in _VISIBLE_WRITE.findall(self.code(span))
         }
+        if macro := _CALL_ALONE.match(self.code(span)):
+            # An unknown macro may assign to any of its arguments.
+            written |= {each.strip().decode("latin-1") for each in macro[1].split(b",")}
         writes = tuple(
             ir.Name(span, variable.type, variable)
             for name, variable in self.scope.variables.items()
             if name in written
         )
+        if _MASKED in reason:
+            reason = "this does not compile once the template is instantiated"
         lost = ir.Opaque(span, type, reason, writes=writes)
         self.scope.losses.append(lost)
         return lost

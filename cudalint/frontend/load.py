@@ -5,14 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.frontend import guesses, outline
+from cudalint.frontend import guesses, outline, signatures
 from cudalint.frontend.kernels import KernelDefinition, find_kernels, lower_kernel
 from cudalint.frontend.lowering import Lowering
 from cudalint.frontend.parse import Parse, ParseOptions
 from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors, salvage_launches
 from cudalint.source import Sources, Span
 
-_MOST_RETRIES = 4
+_MOST_RETRIES = 7
 
 
 class Request(NamedTuple):
@@ -47,7 +47,9 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
                 lowering.root(cursor, on_device=False)
                 for cursor in outline.launchers(parse, sources, candidates, launched)
             )
+            broken = list(signatures.broken_signatures(parse, text, request.lowers))
             repairs = chain(
+                signatures.repair_signatures(broken),
                 mask_instantiation_errors(parse, lowering.failed_instances, text),
                 salvage_launches(_host_losses(launchers, kernels), text),
             )
@@ -57,6 +59,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
                 d for d in definitions if not d.instances and d.name_at.path in request.guess_in
             ]
             if guessed or not unused:
+                kernels += tuple(signatures.dropped_kernels(broken, kernels))
                 return ir.Unit(path, parse.user_files, kernels, launchers)
             guessed = {definition.name_at for definition in unused}
             templates = [definition.cursor for definition in unused]

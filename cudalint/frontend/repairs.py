@@ -15,7 +15,7 @@ from cudalint.source import Sources, Span
 from cudalint.source.lexing import blank, code_only, list_items
 
 _SPACED_LAUNCH = re.compile(rb"(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)(?=\s*\()")
-_LAUNCH = re.compile(rb"(?<![\w:])([\w:]+\s*(?:<[^;{}()]*?>\s*)?)<<<([^;{}]*?)>>>\s*\(", re.ASCII)
+_LAUNCH = re.compile(rb"(?<![\w:])([\w:]+\s*(?:<[^;{}()]*?>\s*)?)<<<([^;]*?)>>>\s*\(", re.ASCII)
 
 SALVAGED_LAUNCH = "$"
 """The prelude's function of this name takes a kernel, a grid and a block."""
@@ -69,7 +69,10 @@ def _join_launch_brackets(path: str, data: bytes) -> Iterator[Repair]:
 
 
 def salvage_launches(losses: Iterable[Span], text: PatchedText) -> Iterator[Repair]:
-    """One bad argument drops a launch. `k<<<grid, block>>>(...)` becomes `$(k,grid, block)`."""
+    """One bad argument drops a launch, as does a size in braces.
+
+    So `k<<<grid, block>>>(...)` becomes `$(k,grid, block)`.
+    """
     for path, start, end in losses:
         if b"<<<" not in text[path][start:end]:
             continue
@@ -88,21 +91,21 @@ def mask_instantiation_errors(
     """An error in an instantiation costs the whole body; one in the template itself, a statement.
 
     So each failing expression is overwritten with an unknown name, which fails in the template.
+    A broken declaration costs the whole body wherever it fails, and is erased.
     """
     places = {
-        place
+        (place, bool(error.instantiated_from))
         for error in parse.errors
-        if error.instantiated_from
         for place in (error.span, *error.instantiated_from)
         if any(template.contains(place) for template in templates)
     }
-    for place in sorted(places):
+    for place, is_in_instance in sorted(places):
         if culprit := _culprit(parse, parse.root, place):
             span = parse.span(culprit)
             spaces = blank(text[span.path][span.start : span.end])
             if culprit.kind == kinds.DECLARATION:
                 yield Repair(span.path, span.start, spaces)
-            else:
+            elif is_in_instance:
                 yield Repair(span.path, span.start, re.sub(rb"^ +", _unknown_name, spaces))
 
 

@@ -36,8 +36,10 @@ __global__ void reverse(float* x, int n) {
   `continue` count as tests, and helpers are followed.
 - Threads that return from the kernel count as arrived, so an early return is not reported. A return
   from a helper is, if those threads go on to another barrier.
-- It is silent where the launch shows that a bound falls between blocks, and on a test that comes
-  from a shuffle, inline assembly or a function with no body, which may well be uniform.
+- It is silent where the launch shows that a bound falls between blocks, or is sized to that bound,
+  as in `<<<n / 256, 256>>>` or `<<<1, min(n, 256)>>>`.
+- It is also silent on a test that comes from a shuffle, inline assembly or a function with no body,
+  which may well be uniform.
 """
 
 from collections.abc import Iterator

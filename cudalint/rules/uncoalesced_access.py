@@ -31,7 +31,8 @@ __global__ void scale(float* matrix, int width) {
 - A warning from twice the ideal. `metrics` holds `sectors` and `ideal_sectors`, for the commonest
   request of the block in the costliest iteration.
 - Only a hint when other accesses in the same loop iteration use most of the rest of those sectors,
-  as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first.
+  as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first. An inner loop of up
+  to 4 trips counts as written out.
 - A stride or divisor known only at run time is assumed to be large, and the finding says so.
 - It is silent on an index that depends on data, on misalignment alone, on the gaps that idle lanes
   leave, and on a request of at most 4 sectors unless half of the lanes are strided.
@@ -116,6 +117,8 @@ def _is_strided(access: Access, request: hardware.Request) -> bool:
 def _may_be_contiguous(access: Access, stride: Polynomial) -> bool:
     """A run-time stride in bytes may be the element size, unless something else moves by that."""
     if stride.constant is not None or stride.common_factor() >= hardware.access_width(access.type):
+        return False
+    if "pitch" in str(stride).lower():  # CUDA's own word for the bytes in a row.
         return False
     terms = access.offset.terms
     by_thread = not isinstance(access.offset.known_part, int)

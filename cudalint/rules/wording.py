@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from cudalint.analysis.arguments import AS_LAUNCHED
 from cudalint.analysis.domain.polynomial import Polynomial
-from cudalint.analysis.scenarios import AS_LAUNCHED
 from cudalint.analysis.trace import Access
 
 

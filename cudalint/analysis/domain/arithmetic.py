@@ -1,7 +1,7 @@
 """C's integer operators on polynomials: exact where they can be, and marked where they assume.
 
-Sums and products never wrap, and a value is kept in its signed form. The type is applied only
-where it changes the result: to the known operands of a division, a shift or a comparison.
+Symbolic sums and products never wrap, and a value is kept in its signed form. The type is applied
+only where it changes the result: to the known operands of a division, a shift or a comparison.
 """
 
 import operator
@@ -25,12 +25,19 @@ from cudalint.analysis.domain.polynomial import (
 )
 
 _LONGEST_NAME = 40
+_LARGE = 1 << 16
 
 
 def apply(symbol: str, left: Polynomial, right: Polynomial, type: ir.Type) -> Polynomial:
+    if symbol == "-" and right.symbol and (parts := right.symbol.remainder_of) and parts[0] == left:
+        return derived("/", *parts) * parts[1]
     if symbol in _RING:
         result = _RING[symbol](left, right)
-        return stored(result, type) if result.constant is not None else result
+        # Products are wrapped too, or those of a hash function would grow without bound.
+        wraps = result.constant is not None or (
+            symbol == "*" and abs(right.constant or _LARGE) >= _LARGE
+        )
+        return stored(result, type) if wraps else result
     assumptions = left.assumptions | right.assumptions
     if left.is_concrete and right.is_concrete:
         operands = in_range(left.known_part, type), in_range(right.known_part, type)
@@ -85,6 +92,9 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
         result.low = 0
     symbols = left.symbols | right.symbols
     result.wide = symbol in ("/", ">>", "min", "max") and all(each.wide for each in symbols)
+    result.sources = left.origins | right.origins
+    if symbol == "%":
+        result.remainder_of = left, right
     if symbol == "/" and (divisor := right.constant or 0) > 0:
         result.quotient_of = left, divisor
     if left.symbol and right.constant is not None:

@@ -9,7 +9,7 @@ from cudalint import ir
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.arithmetic import bounds, in_range
 from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED, UNIFORM, Spread
-from cudalint.analysis.domain.polynomial import NO_ASSUMPTIONS, ONE, Polynomial
+from cudalint.analysis.domain.polynomial import NO_ASSUMPTIONS, ONE, Polynomial, Symbol
 
 Fact: TypeAlias = tuple[str, Polynomial]
 """That a polynomial is `<`, `==` or `!=` zero."""
@@ -75,6 +75,22 @@ def either(left: Condition, right: Condition) -> Condition:
     return both(left.negated(), right.negated()).negated()
 
 
+def fixed_by(facts: frozenset[Fact]) -> dict[Symbol, int]:
+    """The symbols that a test for equality has pinned to a constant."""
+    return {
+        symbol: -side.known_part
+        for relation, value in facts
+        if relation == "==" and len(value.terms) <= 2
+        for side in (value, -value)
+        if (symbol := side.symbolic_part.symbol) and isinstance(side.known_part, int)
+    }
+
+
+def given(facts: frozenset[Fact], value: Polynomial) -> Polynomial:
+    fixed = fixed_by(facts)
+    return value if fixed.keys().isdisjoint(value.symbols) else value.substitute(fixed)
+
+
 class Vantage(NamedTuple):
     """Where a comparison is made: by which threads, and knowing what."""
 
@@ -114,6 +130,8 @@ def _is_negative(value: Polynomial, vantage: Vantage) -> Condition:
     # In `256*b + tid < 1024` the symbolic part steps over whole blocks, so no block is split.
     steps = lanes.combine(operator.floordiv, known, rest.common_factor() or 1)
     spread = lanes.spread_of(steps, vantage.active) | rest.spread_among(vantage.active)
+    if spread and any(symbol.fits_launch for symbol in rest.origins):
+        spread |= UNEXPLAINED
     return Condition(
         Outcome(true, true, frozenset({holds})), Outcome(false, false, frozenset({fails})), spread
     )

@@ -110,6 +110,7 @@ def _choice(first: Polynomial, second: Polynomial) -> Polynomial:
         wide=_is_wide(first) and _is_wide(second),
         options=_options(first) | _options(second),
     )
+    symbol.sources = first.origins | second.origins
     if symbol.wide and "?" not in (name := f"({first} or {second})"):
         symbol.name = name
     return symbolic(symbol)

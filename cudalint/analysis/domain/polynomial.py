@@ -12,6 +12,7 @@ from cudalint.analysis.domain.lanes import EVERYONE, UNIFORM, PerThread, Spread
 NO_ASSUMPTIONS: Final[frozenset[str]] = frozenset()
 
 _MOST_TERMS = 64
+_HIGHEST_DEGREE = 10
 _serials = count()
 
 
@@ -19,13 +20,16 @@ class Symbol:
     """An integer known only at run time: a parameter, a block index, a loop counter, a load."""
 
     __slots__ = (
+        "fits_launch",
         "high",
         "is_counter",
         "low",
         "name",
         "options",
         "quotient_of",
+        "remainder_of",
         "serial",
+        "sources",
         "spread",
         "wide",
     )
@@ -51,6 +55,11 @@ class Symbol:
         """It numbers the iterations of a loop, from 0."""
         self.options = options
         """The constants that it was chosen from; None stands for any other value."""
+        self.fits_launch = False
+        """The launch was sized to it, so as a bound it may well hold for every thread."""
+        self.sources: set[Symbol] = set()
+        """The symbols that it was worked out from."""
+        self.remainder_of: tuple[Polynomial, Polynomial] | None = None
         self.quotient_of: tuple[Polynomial, int] | None = None
         """Its dividend and divisor, if it is one."""
         self.serial = next(_serials)
@@ -102,6 +111,12 @@ class Polynomial:
     @property
     def symbols(self) -> set[Symbol]:
         return {symbol for monomial in self.terms for symbol in monomial}
+
+    @property
+    def origins(self) -> set[Symbol]:
+        """Its symbols, and those that they were worked out from."""
+        symbols = self.symbols
+        return symbols.union(*(symbol.sources for symbol in symbols))
 
     @property
     def spread(self) -> Spread:
@@ -161,6 +176,8 @@ class Polynomial:
         terms = self.terms.copy()
         for monomial, coefficient in other.terms.items():
             _accumulate(terms, monomial, coefficient)
+        if len(terms) > _MOST_TERMS:
+            return unknown_integer(unexplained(self.spread | other.spread))
         return Polynomial(terms, self._assumptions_with(other))
 
     def __neg__(self) -> "Polynomial":
@@ -170,7 +187,8 @@ class Polynomial:
         return self + other.scaled(-1)
 
     def __mul__(self, other: "Polynomial") -> "Polynomial":
-        if len(self.terms) * len(other.terms) > _MOST_TERMS:
+        degree = max(map(len, self.terms), default=0) + max(map(len, other.terms), default=0)
+        if len(self.terms) * len(other.terms) > _MOST_TERMS or degree > _HIGHEST_DEGREE:
             return unknown_integer(unexplained(self.spread | other.spread))
         terms: dict[Monomial, PerThread] = {}
         for left, a in self.terms.items():

@@ -21,10 +21,10 @@ def interpret(
     function: ir.Function,
     shape: Shape,
     grid: Grid = UNKNOWN_GRID,
-    arguments: Mapping[int, Polynomial] | None = None,
+    arguments: Mapping[int, Value] | None = None,
     most_steps: int = _MOST_STEPS,
 ) -> Trace:
-    """Runs `function` with the integer `arguments` given by position, and symbols for the rest."""
+    """Runs `function` with the `arguments` given by position, and symbols for the rest."""
     machine = _Interpreter(function, shape, _builtins(shape, grid))
     for position, parameter in enumerate(function.parameters):
         is_reference = parameter.type.kind is ir.Kind.REFERENCE

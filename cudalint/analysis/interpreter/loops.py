@@ -18,6 +18,8 @@ _STEPS_TO_UNROLL = 600
 """A counted loop is iterated only if all of it takes no more steps than this."""
 _STEPS_TO_FOLLOW = 6000
 """The same for any other loop, such as a reduction, of which a summary would say little."""
+_TRIPS_THAT_ARE_ONE = 4
+"""So few trips are no different from the same accesses written out in the enclosing loop."""
 _DOUBLINGS = 5
 _MOST_PASSES = 8
 _USUAL_TRIPS = 8
@@ -61,6 +63,7 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
     """Runs the loop trip by trip. Gives up once a trip is in doubt, or there are too many."""
     finished: list[Escape] = []
     gaps: list[Polynomial | None] = []
+    iterations: set[int] = set()
     first_step = machine.trace.steps
     for trip in range(_MOST_TRIPS + 1):
         if trip or loop.keyword != "do":
@@ -74,6 +77,8 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
                 machine.flow = machine.flow.narrowed(test.true)
         if not machine.flow.possible:
             del machine.guards[start.guards :]
+            if trip <= _TRIPS_THAT_ARE_ONE:
+                _as_one_iteration(machine, start, iterations)
             machine.rejoin(finished + machine.take_escapes("break", start.escapes))
             return True
         if trip and _is_too_long(
@@ -81,15 +86,25 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
         ):
             break
         _run_body(machine, loop)
+        iterations.add(machine.iteration)
         if trip == 0 and machine.flow.possible:
             induction.learn(start.flow.memory, machine.flow.memory)
     machine.long_loops.add(id(loop))
     return False
 
 
+def _as_one_iteration(machine: Machine, start: _Checkpoint, iterations: set[int]) -> None:
+    machine.trace.events[start.events :] = [
+        event._replace(iteration=start.iteration)
+        if isinstance(event, Access) and event.iteration in iterations
+        else event
+        for event in machine.trace.events[start.events :]
+    ]
+
+
 def _first_doublings(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> list[Access]:
     """A summary of `for (s = 1; s < n; s *= 2)` knows nothing of `s`, but its first trips do."""
-    if not _multiplies(loop.step) or id(loop) in machine.long_loops:
+    if id(loop) in machine.long_loops or not _doubles_something(loop):
         return []
     _restore(machine, start)
     machine.flow = start.flow._replace(memory=start.flow.memory.copy())
@@ -111,13 +126,14 @@ def _first_doublings(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> lis
     return accesses
 
 
-def _multiplies(step: ir.Expression | None) -> bool:
-    match step:
-        case (
-            ir.Assign(operator="*" | "<<")
-            | ir.Assign(value=ir.Binary(operator="*" | "<<"), operator="")
-        ):
-            return True
+def _doubles_something(loop: ir.Loop) -> bool:
+    statements = loop.body.statements if isinstance(loop.body, ir.Block) else ()
+    for each in (loop.step, *(s.expression for s in statements if isinstance(s, ir.Evaluate))):
+        match each:
+            case ir.Assign(operator="*" | "<<", value=ir.Constant(value=int())):
+                return True
+            case ir.Assign(value=ir.Binary(operator="*" | "<<")) if each is loop.step:
+                return True
     return False
 
 

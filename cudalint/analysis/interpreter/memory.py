@@ -1,7 +1,7 @@
 """Loads and stores. A thread's own objects hold values; other memory only records its accesses."""
 
 from cudalint import ir
-from cudalint.analysis.domain import aggregates, lanes
+from cudalint.analysis.domain import aggregates, conditions, lanes
 from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED
 from cudalint.analysis.domain.polynomial import NO_ASSUMPTIONS, unexplained
 from cudalint.analysis.domain.values import (
@@ -91,7 +91,7 @@ def record(
             root.name
             if root and (not region.name or (is_dynamic and len(machine.frames) == 1))
             else region.name,
-            place.offset,
+            conditions.given(machine.flow.facts, place.offset),
             type,
             is_write,
             machine.flow.likely,
