@@ -20,7 +20,7 @@ _STEPS_TO_FOLLOW = 6000
 """The same for any other loop, such as a reduction, of which a summary would say little."""
 _TRIPS_THAT_ARE_ONE = 4
 """So few trips are no different from the same accesses written out in the enclosing loop."""
-_DOUBLINGS = 5
+_DOUBLINGS = 4
 _MOST_PASSES = 8
 _USUAL_TRIPS = 8
 """What an unknown trip count weighs."""
