@@ -10,27 +10,28 @@ class Architecture(NamedTuple):
     shared_bytes_per_block: int
     """The most that a kernel can opt in to."""
     threads_per_multiprocessor: int
+    blocks_per_multiprocessor: int
 
 
 MOST_THREADS_PER_BLOCK = 1024
 LARGEST_BLOCK = (1024, 1024, 64)
 
 ARCHITECTURES = {
-    f"sm_{capability}": Architecture(capability, shared_kib * _KIB, threads)
-    for capability, shared_kib, threads in (
-        (70, 96, 2048),
-        (72, 96, 2048),
-        (75, 64, 1024),
-        (80, 163, 2048),
-        (86, 99, 1536),
-        (87, 163, 1536),
-        (89, 99, 1536),
-        (90, 227, 2048),
-        (100, 227, 2048),
-        (103, 227, 2048),
-        (110, 227, 1536),
-        (120, 99, 1536),
-        (121, 99, 1536),
+    f"sm_{capability}": Architecture(capability, shared_kib * _KIB, threads, blocks)
+    for capability, shared_kib, threads, blocks in (
+        (70, 96, 2048, 32),
+        (72, 96, 2048, 32),
+        (75, 64, 1024, 16),
+        (80, 163, 2048, 32),
+        (86, 99, 1536, 16),
+        (87, 163, 1536, 16),
+        (89, 99, 1536, 24),
+        (90, 227, 2048, 32),
+        (100, 227, 2048, 32),
+        (103, 227, 2048, 32),
+        (110, 227, 1536, 24),
+        (120, 99, 1536, 24),
+        (121, 99, 1536, 24),
     )
 }
 
