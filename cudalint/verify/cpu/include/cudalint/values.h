@@ -9,5 +9,10 @@
 #include <string.h>
 #include <sys/types.h>
 
+#include <limits>
+#include <new>
+#include <type_traits>
+
+#include "intrinsics.h"
 #include "math.h"
 #include "vector_types.h"
