@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from cudalint import ir
-from cudalint.analysis.interpreter import interpret
+from cudalint.analysis.interpreter import interpret_host
 from cudalint.analysis.trace import LaunchSite
-
-_MOST_HOST_STEPS = 25_000
 
 
 def find_launches(launchers: Iterable[ir.Function]) -> dict[ir.Function, list[LaunchSite]]:
@@ -19,7 +17,7 @@ def find_launches(launchers: Iterable[ir.Function]) -> dict[ir.Function, list[La
     for function in sorted(reach, key=lambda each: -len(reach[each])):
         if function in completed or not any(each.launches for each in reach[function]):
             continue
-        trace = interpret(function, (1, 1, 1), most_steps=_MOST_HOST_STEPS)
+        trace = interpret_host(function)
         completed |= trace.completed
         for launch in trace.launches:
             for kernel in launch.kernels:

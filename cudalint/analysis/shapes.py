@@ -70,6 +70,24 @@ def plausible_shapes(instance: ir.Instance, block: Sequence[Polynomial] = ()) ->
     return candidates
 
 
+def likeliest_shape(instance: ir.Instance) -> Shape:
+    """One shape to run it with: that of its tiles, if thread indices go straight into any."""
+    usual = plausible_shapes(instance)[0]
+    limits = _tile_limits(instance.function)
+    # A tile's rows are often padded by one.
+    x, y, z = (
+        min((limit - limit % 2 or 1 for at, limit in limits if at == axis), default=usual[axis])
+        for axis in range(3)
+    )
+    fits_bounds = x * y * z <= (instance.max_threads or MOST_THREADS_PER_BLOCK)
+    return (x, y, z) if fits_bounds and is_valid_block((x, y, z)) else usual
+
+
+def builtins_used(function: ir.Function) -> set[tuple[str, int]]:
+    """Such as `("blockIdx", 1)`, in it or its helpers."""
+    return {(node.name, node.axis) for node in _nodes(function) if isinstance(node, ir.Builtin)}
+
+
 def fits(shape: Shape, block: Sequence[Polynomial]) -> bool:
     """Whether a launch with the symbolic size `block` could have `shape`."""
     if any(extent.constant not in (None, size) for extent, size in zip(block, shape, strict=True)):
@@ -91,8 +109,7 @@ def _nodes(function: ir.Function) -> Iterator[ir.Node]:
 
 
 def _axes_used(function: ir.Function) -> set[int]:
-    builtins = (node for node in _nodes(function) if isinstance(node, ir.Builtin))
-    return {0} | {node.axis for node in builtins if node.name == "threadIdx"}
+    return {0} | {axis for name, axis in builtins_used(function) if name == "threadIdx"}
 
 
 def _asserted_extents(function: ir.Function) -> dict[int, int]:

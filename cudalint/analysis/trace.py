@@ -1,5 +1,6 @@
 """What one run of the interpreter saw a block do."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cudalint import ir
@@ -41,6 +42,9 @@ class Access(NamedTuple):
     """Equal for accesses in one iteration of the innermost loop, or outside all loops."""
     phase: int
     """Equal for accesses with no barrier between them."""
+    facts: frozenset[Fact]
+    repeats: float = 1
+    """About how often each thread makes it, for the loops round it that were not iterated."""
 
 
 class Arm(NamedTuple):
@@ -80,6 +84,12 @@ class Barrier(NamedTuple):
     """The tests on which some threads returned from the helper that holds it."""
 
 
+class Invocation(NamedTuple):
+    function: ir.Function
+    arguments: Mapping[int, Value]
+    """By position; for a reference, what it refers to."""
+
+
 class LaunchSite(NamedTuple):
     """A launch, with its sizes and arguments over the same symbols of the host code."""
 
@@ -87,8 +97,11 @@ class LaunchSite(NamedTuple):
     kernels: frozenset[ir.Function]
     grid: tuple[Polynomial, ...]
     block: tuple[Polynomial, ...]
+    shared_bytes: Polynomial
     arguments: tuple[Value, ...]
     facts: frozenset[Fact]
+    callers: tuple[Invocation, ...]
+    """Outermost first."""
 
 
 class Trace:

@@ -20,6 +20,7 @@ _PLENTY_OF_INSTANCES = 32
 class Sighting(NamedTuple):
     """A kernel as one translation unit has it."""
 
+    unit: ir.Unit
     kernel: ir.Kernel
     launches: dict[ir.Function, list[LaunchSite]]
 
@@ -44,9 +45,11 @@ class Sighting(NamedTuple):
         return is_real, bool(instances), self.is_whole, bool(self.sites)
 
 
-def survey(target: Target, checked_elsewhere: Container[str]) -> list[list[Sighting]]:
+def survey(
+    target: Target, checked_elsewhere: Container[str], *, with_layouts: bool = False
+) -> list[list[Sighting]]:
     """For each kernel that the file defines, or launches from a header, the best views of it."""
-    found = _Survey(target)
+    found = _Survey(target, with_layouts)
     path, project = target.path, target.project
 
     def is_ours(file: str) -> bool:
@@ -69,7 +72,8 @@ def survey(target: Target, checked_elsewhere: Container[str]) -> list[list[Sight
 
 
 class _Survey:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, with_layouts: bool) -> None:
+        self._with_layouts = with_layouts
         self.sightings: dict[tuple[Span, str], list[Sighting]] = {}
         self._target = target
         self._project = target.project
@@ -98,11 +102,11 @@ class _Survey:
 
     def visit(self, path: str, lowers: Callable[[str], bool]) -> None:
         guess_in = [self._target.path] * (not self._units or path == self._target.path)
-        unit = self._load(path, Request(lowers, guess_in))
+        unit = self._load(path, Request(lowers, guess_in, with_layouts=self._with_layouts))
         self._units.append(unit)
         launches = find_launches(unit.launchers) if unit.kernels else {}
         for kernel in unit.kernels:
-            sighting = Sighting(kernel, launches)
+            sighting = Sighting(unit, kernel, launches)
             if kernel.name_span.path == self._target.path or sighting.sites:
                 self.sightings.setdefault((kernel.name_span, kernel.name), []).append(sighting)
 

@@ -7,6 +7,7 @@ from cudalint import ir
 from cudalint.frontend import kinds
 from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor
+from cudalint.frontend.outline import qualified_name
 from cudalint.frontend.parse import Parse, is_library_path
 from cudalint.frontend.types import Types
 from cudalint.ir import Space
@@ -98,6 +99,12 @@ class Context(ABC):
         variable = ir.Variable(clang.spelling(cursor), self.types.of(cursor), _space(cursor), span)
         if not is_library_path(span.path):
             self.scope.variables[variable.name] = variable
+            if variable.space in (Space.GLOBAL, Space.CONSTANT) and _is_settable(cursor):
+                variable.device_name = qualified_name(cursor)
+                written = self.code(
+                    Span(span.path, self.parse.point(clang.location(cursor)).start, span.end)
+                )
+                variable.is_initialised = b"=" in written or b"{" in written
         return variable
 
     def _constant_object(self, cursor: Cursor) -> ir.Expression | None:
@@ -125,6 +132,12 @@ def operands(cursor: Cursor) -> list[Cursor]:
 
 def is_const_object(variable: Cursor) -> bool:
     return bool(clang.is_const(clang.canonical_type(clang.type_of(variable))))
+
+
+def _is_settable(variable: Cursor) -> bool:
+    is_on_device = attributes(variable) & {kinds.DEVICE_ATTRIBUTE, kinds.CONSTANT_ATTRIBUTE}
+    is_nameable = clang.parent(variable).kind not in kinds.FUNCTIONS | kinds.RECORDS
+    return bool(is_on_device) and is_nameable and not is_const_object(variable)
 
 
 def _space(cursor: Cursor) -> Space:

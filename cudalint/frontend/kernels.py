@@ -52,9 +52,7 @@ def lower_kernel(lowering: Lowering, definition: KernelDefinition) -> ir.Kernel:
             problem = function.losses[0].reason if function.losses else "its body did not parse"
             continue
         name = (
-            _instance_name(lowering, cursor, definition.cursor)
-            if definition.is_template
-            else function.name
+            _instance_name(cursor, definition.cursor) if definition.is_template else function.name
         )
         instances.append(ir.Instance(function, name, _max_threads(cursor)))
     name = clang.spelling(definition.cursor)
@@ -72,19 +70,23 @@ def _has_body(function: Cursor) -> bool:
     return any(child.kind == kinds.BLOCK for child in clang.children(function))
 
 
-def _instance_name(lowering: Lowering, function: Cursor, template: Cursor) -> str:
+def _instance_name(function: Cursor, template: Cursor) -> str:
     parameters = (
         each for each in clang.children(template) if each.kind in kinds.TEMPLATE_PARAMETERS
     )
-    spelled = (
-        ("false" if text == "0" else "true")
-        if parameter.kind == kinds.VALUE_PARAMETER
-        and lowering.types.of(parameter).kind is ir.Kind.BOOL
-        else text
-        for text, parameter in zip(clang.template_arguments(function), parameters, strict=False)
-    )
+    spelled = map(_argument, clang.template_arguments(function), parameters)
     arguments = re.sub(r"\(lambda at .*?\)", "lambda", ", ".join(spelled))
     return f"{clang.spelling(function)}<{arguments}>"
+
+
+def _argument(text: str, parameter: Cursor) -> str:
+    """Libclang gives a `bool` or an enumerator as a bare number."""
+    type = clang.canonical_type(clang.type_of(parameter))
+    if parameter.kind == kinds.VALUE_PARAMETER and type.kind == kinds.BOOL_TYPE:
+        return "false" if text == "0" else "true"
+    if parameter.kind == kinds.VALUE_PARAMETER and type.kind == kinds.ENUM_TYPE:
+        return f"({clang.type_spelling(type)}){text}"
+    return text
 
 
 def _max_threads(kernel: Cursor) -> int | None:

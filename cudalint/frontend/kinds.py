@@ -7,6 +7,7 @@ UNEXPOSED_DECL: Final = 1
 STRUCT: Final = 2
 UNION: Final = 3
 CLASS: Final = 4
+ENUM: Final = 5
 FIELD: Final = 6
 ENUMERATOR: Final = 7
 FUNCTION: Final = 8
@@ -21,6 +22,13 @@ TYPE_PARAMETER: Final = 27
 VALUE_PARAMETER: Final = 28
 TEMPLATE_PARAMETER: Final = 29
 FUNCTION_TEMPLATE: Final = 30
+CLASS_TEMPLATE: Final = 31
+PARTIAL_SPECIALIZATION: Final = 32
+USING_DIRECTIVE: Final = 34
+DESTRUCTOR: Final = 25
+FIRST_REFERENCE: Final = 40
+FIRST_EXTRA_DECL: Final = 600
+BASE_CLASS: Final = 44
 FRIEND: Final = 603
 
 # References.
@@ -87,6 +95,7 @@ NOTHING: Final = range(70, 74)
 ATTRIBUTES: Final = range(400, 500)
 EXPRESSIONS: Final = frozenset({*range(100, 200), BIT_CAST})
 FUNCTIONS: Final = frozenset({FUNCTION, METHOD, CONSTRUCTOR, CONVERSION})
+RECORDS: Final = frozenset({STRUCT, UNION, CLASS, CLASS_TEMPLATE, PARTIAL_SPECIALIZATION})
 SCOPES: Final = frozenset({NAMESPACE, LINKAGE_SPEC, UNEXPOSED_DECL, STRUCT, UNION, CLASS, FRIEND})
 CASTS: Final = frozenset({117, *range(124, 129)})
 """C-style, the four named casts, and functional."""

@@ -102,7 +102,7 @@ def _bind_text(name: str, *parameters: Any) -> Callable[..., str]:
 
 _ChildVisitor = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
 _FieldVisitor = CFUNCTYPE(c_int, Cursor, py_object)
-_InclusionVisitor = CFUNCTYPE(None, c_void_p, c_void_p, c_uint, py_object)
+_InclusionVisitor = CFUNCTYPE(None, c_void_p, POINTER(Location), c_uint, py_object)
 _Out = POINTER(c_uint)
 
 _characters = _bind("getCString", c_char_p, _String)
@@ -160,6 +160,7 @@ has_global_storage = _bind("Cursor_hasVarDeclGlobalStorage", c_int, Cursor)
 initializer = _bind("Cursor_getVarDeclInitializer", Cursor, Cursor)
 is_anonymous_record = _bind("Cursor_isAnonymousRecordDecl", c_uint, Cursor)
 is_static_method = _bind("CXXMethod_isStatic", c_uint, Cursor)
+is_virtual = _bind("CXXMethod_isVirtual", c_uint, Cursor)
 is_defaulted = _bind("CXXMethod_isDefaulted", c_uint, Cursor)
 binary_operator = _bind("getCursorBinaryOperatorKind", c_int, Cursor)
 unary_operator = _bind("getCursorUnaryOperatorKind", c_int, Cursor)
@@ -195,7 +196,11 @@ def _collect(item: object, found: list[object]) -> int:
 
 _collect_child = _ChildVisitor(lambda child, _parent, found: _collect(child, found))
 _collect_field = _FieldVisitor(_collect)
-_collect_file = _InclusionVisitor(lambda file, _stack, _depth, found: found.append(file))
+_collect_file = _InclusionVisitor(
+    lambda file, stack, depth, found: found.append(
+        (file, resolve(stack[0]) if depth else (None, 0))
+    )
+)
 
 
 def children(cursor: Cursor) -> list[Cursor]:
@@ -210,8 +215,9 @@ def fields(record: ClangType) -> list[Cursor]:
     return found
 
 
-def included_files(unit: int) -> list[int]:
-    found: list[int] = []
+def inclusions(unit: int) -> list[tuple[int, tuple[int | None, int]]]:
+    """Each file that the preprocessor entered, with the file and offset of its `#include`."""
+    found: list[tuple[int, tuple[int | None, int]]] = []
     _visit_inclusions(unit, _collect_file, found)
     return found
 

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     """The files in which a template kernel that nothing instantiates gets made-up arguments."""
     entry_points: Sequence[str] = ()
     """Functions of other units that launch kernels, whose callers count as launchers."""
+    with_layouts: bool = False
 
 
 def load_unit(path: str, options: ParseOptions, sources: Sources, request: Request) -> ir.Unit:
@@ -60,7 +61,8 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             ]
             if guessed or not unused:
                 kernels += tuple(signatures.dropped_kernels(broken, kernels))
-                return ir.Unit(path, parse.user_files, kernels, launchers)
+                records = lowering.types.layouts() if request.with_layouts else {}
+                return ir.Unit(path, parse.user_files, kernels, launchers, records)
             guessed = {definition.name_at for definition in unused}
             templates = [definition.cursor for definition in unused]
             text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)

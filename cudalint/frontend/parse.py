@@ -68,8 +68,14 @@ class Parse:
 
     @cached_property
     def user_files(self) -> frozenset[str]:
-        paths = map(self._path, clang.included_files(self._unit))
-        return frozenset(path for path in paths if not is_library_path(path))
+        return frozenset(path for _, path in self.inclusions if not is_library_path(path))
+
+    @cached_property
+    def inclusions(self) -> list[tuple[Span, str]]:
+        return [
+            (Span(self._path(includer), offset, offset), self._path(file))
+            for file, (includer, offset) in clang.inclusions(self._unit)
+        ]
 
     @cached_property
     def errors(self) -> list[ParseError]:

@@ -8,11 +8,10 @@ from cudalint import ir
 from cudalint.frontend.parse import Parse
 from cudalint.frontend.repairs import PatchedText, Repair
 from cudalint.source import Span
-from cudalint.source.lexing import blank, code_only, list_items
+from cudalint.source.lexing import WORD, blank, code_only, list_items
 
 _SIGNATURE = re.compile(rb"__global__\b([^;{}]*?)\b(\w+)\s*\(((?:[^;{}()]|\([^;{}()]*\))*)\)\s*\{")
 _MACRO_USE = re.compile(rb"\b[A-Z][A-Z0-9_]+\b\s*(?:\((?:[^()]|\([^()]*\))*\))?")
-_WORD = re.compile(rb"\w+")
 _TEMPLATE_ARGUMENTS = re.compile(rb"<[^<>]*>")
 _UNUSABLE_PARAMETER = b"int"
 """With its name gone, every use of a parameter is a lost statement and not a wrong one."""
@@ -49,9 +48,9 @@ def repair_signatures(signatures: Iterable[BrokenSignature]) -> Iterator[Repair]
         ) != parameters:
             parameters = plain
         # Later errors may only follow from the first, and clang may have stopped short of others.
-        culprit = _WORD.match(match.string, errors[0][0])
+        culprit = WORD.match(match.string, errors[0][0])
         for start, end in list_items(parameters, 0, len(parameters)):
-            if culprit and culprit[0] in _WORD.findall(match[3][start:end]):
+            if culprit and culprit[0] in WORD.findall(match[3][start:end]):
                 spaces = blank(parameters[start:end])
                 stand_in = spaces.replace(b"   ", _UNUSABLE_PARAMETER, 1)
                 yield Repair(path, match.start(3) + start, stand_in)

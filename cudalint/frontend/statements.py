@@ -11,9 +11,9 @@ from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.loops import lower_for, lower_range_for
 from cudalint.ir import Kind, Space
 from cudalint.source import Span
+from cudalint.source.lexing import DIRECTIVE
 
 _CONDITIONAL_DIRECTIVE = re.compile(rb"^\s*#\s*(?:if|el|endif)", re.MULTILINE)
-_DIRECTIVE = re.compile(rb"^\s*#(?:\\\r?\n|.)*", re.MULTILINE)
 _IF_CONSTEXPR = re.compile(rb"if\s+constexpr")
 _TEXT_OF_A_STATEMENT = re.compile(rb"\w[^;]*;")
 
@@ -105,7 +105,7 @@ def _dropped(context: Context, gap: Span) -> Iterator[ir.Statement]:
     gap = gap._replace(start=gap.start + first_word.start())
     if any(gap.contains(error.span) for error in context.parse.errors) or (
         not _CONDITIONAL_DIRECTIVE.search(code)
-        and _TEXT_OF_A_STATEMENT.search(_DIRECTIVE.sub(b"", code))
+        and _TEXT_OF_A_STATEMENT.search(DIRECTIVE.sub(b"", code))
     ):
         yield ir.Evaluate(gap, context.lose_to_error(gap))
 

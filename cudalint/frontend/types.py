@@ -27,6 +27,23 @@ class Types:
     def __init__(self) -> None:
         self._lowered: dict[int, ir.Type] = {}
         self._offsets: dict[int, int] = {}
+        self._records: dict[str, ClangType] = {}
+
+    def layouts(self) -> dict[str, tuple[ir.Field, ...]]:
+        """The fields of every record lowered so far, and of those that they lead to."""
+        found: dict[str, tuple[ir.Field, ...]] = {}
+        while waiting := self._records.keys() - found.keys():
+            for name in waiting:
+                record = self._records[name]
+                parts = clang.children(clang.type_declaration(record))
+                bases = [self.of(each) for each in parts if each.kind == kinds.BASE_CLASS]
+                own = [
+                    ir.Field(s.name, s.offset, self.lower(s.type)) for s in self.slots(record, 0)
+                ]
+                # Only the first base class is sure to come first, and only if it is not empty.
+                has_base = bases and (not own or own[0].offset > 0)
+                found[name] = (ir.Field("", 0, bases[0]), *own) if has_base else tuple(own)
+        return found
 
     def of(self, cursor: Cursor) -> ir.Type:
         return self.lower(clang.type_of(cursor))
@@ -87,6 +104,8 @@ class Types:
         if kind is Kind.ARRAY:
             element = self.lower(clang.element_type(plain))
             return ir.Type(kind, name, size, alignment, element=element)
+        if kind is Kind.RECORD and size:
+            self._records[name] = plain
         if plain.kind == kinds.ENUM_TYPE:
             plain = clang.canonical_type(clang.enumeration_type(clang.type_declaration(plain)))
         return ir.Type(kind, name, size, alignment, plain.kind in kinds.SIGNED_TYPES)

@@ -22,13 +22,17 @@ class Space(Enum):
 
 
 class Variable:
-    __slots__ = ("constant_value", "name", "space", "span", "type")
+    __slots__ = ("constant_value", "device_name", "is_initialised", "name", "space", "span", "type")
 
     def __init__(self, name: str, type: Type, space: Space, span: Span) -> None:
         self.name = name
         self.type = type
         self.space = space
         self.span = span
+        self.device_name = ""
+        """The qualified name of a `__device__` or `__constant__` variable that a host can set."""
+        self.is_initialised = False
+        """Such a variable has an initialiser."""
         self.constant_value: Expression | None = None
         """The initialiser of a `const` object that outlives any call."""
 

@@ -39,6 +39,12 @@ class Type(NamedTuple):
         return self.size // (self.target.size or 1)
 
 
+class Field(NamedTuple):
+    name: str
+    offset: int
+    type: Type
+
+
 UNKNOWN = Type(Kind.OTHER, "?")
 VOID = Type(Kind.VOID, "void")
 BOOL = Type(Kind.BOOL, "bool", 1)

@@ -1,8 +1,10 @@
 """What one translation unit holds."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cudalint.ir.nodes import Function
+from cudalint.ir.types import Field
 from cudalint.source import Span
 
 
@@ -37,3 +39,5 @@ class Unit(NamedTuple):
     kernels: tuple[Kernel, ...]
     launchers: tuple[Function, ...]
     """The functions that launch a kernel, directly or through one another."""
+    records: Mapping[str, tuple[Field, ...]]
+    """By the name of their type; empty unless layouts were asked for."""

@@ -1,5 +1,6 @@
 """Just enough lexing to tell code from comments and strings. Nothing here decides a finding."""
 
+import codecs
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,8 @@ _COMMENT_OR_LITERAL = re.compile(
     """,
     re.DOTALL | re.VERBOSE,
 )
+DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
+WORD = re.compile(rb"\w+")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _BRACKET_OR_COMMA = re.compile(rb"[()\[\]{},]")
 
@@ -24,6 +27,20 @@ def blank(data: bytes) -> bytes:
 def code_only(data: bytes) -> bytes:
     """`data` with comments and literals blanked, so that every offset still holds."""
     return _COMMENT_OR_LITERAL.sub(lambda match: blank(match[0]), data)
+
+
+def without_comments(data: bytes) -> bytes:
+    """`data` with comments and any byte order mark blanked."""
+    if data.startswith(codecs.BOM_UTF8):
+        data = blank(codecs.BOM_UTF8) + data.removeprefix(codecs.BOM_UTF8)
+    return _COMMENT_OR_LITERAL.sub(_blank_comment, data)
+
+
+def _blank_comment(match: re.Match[bytes]) -> bytes:
+    if not match[0].startswith(b"/"):
+        return match[0]
+    # Its backslashes stay, since it may lie in a macro that goes on over several lines.
+    return re.sub(rb"\\(?!\r?\n)|[^\\\r\n]", b" ", match[0])
 
 
 def comments(data: bytes) -> Iterator[re.Match[bytes]]:

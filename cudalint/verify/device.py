@@ -33,7 +33,7 @@ class Program:
     kernel: str
     """A C++ expression, such as `ns::scale<float, 4>`. No other kernel is in `text`."""
     variables: tuple[str, ...] = ()
-    """The qualified names of the `__device__` and `__constant__` variables that a launch may use."""
+    """The qualified names of the `__device__` and `__constant__` variables that it uses."""
     include_folders: tuple[str, ...] = ()
     nvcc_flags: tuple[str, ...] = ()
     """The user's own, for timing and for counting registers."""
@@ -58,7 +58,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Buffer:
-    """An allocation, aligned to 256 bytes, or else the variable in `Program.variables` of its name."""
+    """An allocation, aligned to 256 bytes, or else one of `Program.variables`."""
 
     name: str
     data: Bytes | None

@@ -29,8 +29,13 @@ _LARGE = 1 << 16
 
 
 def apply(symbol: str, left: Polynomial, right: Polynomial, type: ir.Type) -> Polynomial:
-    if symbol == "-" and right.symbol and (parts := right.symbol.remainder_of) and parts[0] == left:
-        return derived("/", *parts) * parts[1]
+    if (
+        symbol == "-"
+        and right.symbol
+        and (parts := right.symbol.definition)
+        and parts[:2] == ("%", left)
+    ):
+        return derived("/", left, parts[2]) * parts[2]
     if symbol in _RING:
         result = _RING[symbol](left, right)
         # Products are wrapped too, or those of a hash function would grow without bound.
@@ -93,10 +98,7 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
     symbols = left.symbols | right.symbols
     result.wide = symbol in ("/", ">>", "min", "max") and all(each.wide for each in symbols)
     result.sources = left.origins | right.origins
-    if symbol == "%":
-        result.remainder_of = left, right
-    if symbol == "/" and (divisor := right.constant or 0) > 0:
-        result.quotient_of = left, divisor
+    result.definition = symbol, left, right
     if left.symbol and right.constant is not None:
         compute = _CONCRETE[symbol]
         result.options = frozenset(
@@ -104,6 +106,18 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
             for option in left.symbol.options
         )
     return symbolic(result)
+
+
+def evaluate(value: Polynomial, value_of: Callable[[Symbol], int]) -> int:
+    """For the first thread, given the symbols that are not worked out from others."""
+
+    def resolve(symbol: Symbol) -> int:
+        if symbol.definition is None:
+            return value_of(symbol)
+        operation, left, right = symbol.definition
+        return _CONCRETE[operation](evaluate(left, value_of), evaluate(right, value_of))
+
+    return lanes.at(value.substitute({each: resolve(each) for each in value.symbols}).known_part, 0)
 
 
 def bounds(value: Polynomial) -> tuple[float, float]:

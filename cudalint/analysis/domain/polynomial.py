@@ -20,14 +20,14 @@ class Symbol:
     """An integer known only at run time: a parameter, a block index, a loop counter, a load."""
 
     __slots__ = (
+        "definition",
         "fits_launch",
         "high",
         "is_counter",
+        "loaded_from",
         "low",
         "name",
         "options",
-        "quotient_of",
-        "remainder_of",
         "serial",
         "sources",
         "spread",
@@ -59,10 +59,19 @@ class Symbol:
         """The launch was sized to it, so as a bound it may well hold for every thread."""
         self.sources: set[Symbol] = set()
         """The symbols that it was worked out from."""
-        self.remainder_of: tuple[Polynomial, Polynomial] | None = None
-        self.quotient_of: tuple[Polynomial, int] | None = None
-        """Its dividend and divisor, if it is one."""
+        self.definition: tuple[str, Polynomial, Polynomial] | None = None
+        """The operator and operands, if it stands for an operation with no closed form."""
+        self.loaded_from: object = None
+        """The region of memory that it was read from."""
         self.serial = next(_serials)
+
+    @property
+    def quotient_of(self) -> "tuple[Polynomial, int] | None":
+        """Its dividend, and its divisor if that is a positive constant."""
+        match self.definition:
+            case "/", dividend, divisor if (constant := divisor.constant or 0) > 0:
+                return dividend, constant
+        return None
 
     def __lt__(self, other: "Symbol") -> bool:
         return self.serial < other.serial

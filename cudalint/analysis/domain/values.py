@@ -14,12 +14,13 @@ from cudalint.source import Span
 class Region:
     """One object in memory: a variable, or whatever a pointer parameter points into."""
 
-    __slots__ = ("name", "space", "type")
+    __slots__ = ("allocated_bytes", "name", "space", "type")
 
     def __init__(self, name: str, space: Space, type: ir.Type = ir.UNKNOWN) -> None:
         self.name = name
         self.space = space
         self.type = type
+        self.allocated_bytes: int | None = None
 
 
 class Pointer(NamedTuple):
@@ -34,10 +35,17 @@ class Pointer(NamedTuple):
 class Unknown:
     """A value known only by how it varies: any float, or an object that nothing has looked into."""
 
-    __slots__ = ("_parts", "name", "pointees", "spread")
+    __slots__ = ("_parts", "loaded_from", "name", "pointees", "spread")
 
-    def __init__(self, spread: Spread, name: str = "", pointees: Space = Space.UNKNOWN) -> None:
+    def __init__(
+        self,
+        spread: Spread,
+        name: str = "",
+        pointees: Space = Space.UNKNOWN,
+        loaded_from: Region | None = None,
+    ) -> None:
         self.spread = spread
+        self.loaded_from = loaded_from
         self.name = name
         """Set for what the kernel is given, as opposed to what it computes."""
         self.pointees = pointees
@@ -59,13 +67,24 @@ class Unknown:
             return symbolic(Symbol(name or "?", self.spread, low=0, high=1))
         if type.kind is Kind.INTEGER:
             symbol = Symbol(name or "?", self.spread, wide=bool(name))
+            symbol.loaded_from = self.loaded_from
             if not type.signed:
                 symbol.low = 0
             return symbolic(symbol)
         if type.kind is Kind.POINTER:
             offset = symbolic(Symbol("?", self.spread)) if self.spread else ZERO
             return Pointer(Region(name, self.pointees), offset)
-        return Unknown(self.spread, name, self.pointees)
+        return Unknown(self.spread, name, self.pointees, self.loaded_from)
+
+
+class Number(Unknown):
+    """A float that host code has worked out, as in `ceil(n / 256.0)`."""
+
+    __slots__ = ("number",)
+
+    def __init__(self, number: float) -> None:
+        super().__init__(UNIFORM)
+        self.number = number
 
 
 class Cell(NamedTuple):

@@ -8,32 +8,40 @@ from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
 from cudalint.analysis.domain.values import Pointer, Unknown, Value
 from cudalint.analysis.interpreter import expressions, statements
-from cudalint.analysis.interpreter.machine import Machine, TooLongError
+from cudalint.analysis.interpreter.machine import Machine, Pin, TooLongError
 from cudalint.analysis.trace import Shape, Trace
 
 Grid = tuple[int | None, int | None, int | None]
+Arguments = Mapping[int, Value]
 UNKNOWN_GRID: Grid = (None, None, None)
 
 _MOST_STEPS = 300_000
+_MOST_HOST_STEPS = 25_000
 
 
 def interpret(
-    function: ir.Function,
-    shape: Shape,
-    grid: Grid = UNKNOWN_GRID,
-    arguments: Mapping[int, Value] | None = None,
-    most_steps: int = _MOST_STEPS,
+    kernel: ir.Function, shape: Shape, grid: Grid = UNKNOWN_GRID, arguments: Arguments | None = None
 ) -> Trace:
-    """Runs `function` with the `arguments` given by position, and symbols for the rest."""
-    machine = _Interpreter(function, shape, _builtins(shape, grid))
+    """Runs one block, with the `arguments` given by position and symbols for the rest."""
+    return _run(_Interpreter(kernel, shape, _builtins(shape, grid)), arguments or {})
+
+
+def interpret_host(
+    function: ir.Function, arguments: Arguments | None = None, pin: Pin | None = None
+) -> Trace:
+    machine = _Interpreter(function, (1, 1, 1), _builtins((1, 1, 1), UNKNOWN_GRID))
+    machine.is_host, machine.pin, machine.most_steps = True, pin, _MOST_HOST_STEPS
+    return _run(machine, arguments or {})
+
+
+def _run(machine: Machine, arguments: Arguments) -> Trace:
+    function = machine.frame.function
     for position, parameter in enumerate(function.parameters):
         is_reference = parameter.type.kind is ir.Kind.REFERENCE
         type = parameter.type.target if is_reference else parameter.type
-        value = (arguments or {}).get(position) or Unknown(
-            lanes.UNIFORM, parameter.name or "?", ir.Space.GLOBAL
-        ).part(0, type)
+        unknown = Unknown(lanes.UNIFORM, parameter.name or "?", ir.Space.GLOBAL)
+        value = arguments.get(position) or unknown.part(0, type)
         machine.frame.bindings[parameter] = machine.allocate(parameter.name, type, value)
-    machine.most_steps = most_steps
     try:
         if function.body:
             machine.run(function.body)
@@ -43,7 +51,7 @@ def interpret(
 
 
 class _Interpreter(Machine):
-    most_steps: int
+    most_steps = _MOST_STEPS
 
     def value(self, expression: ir.Expression) -> Value:
         self.trace.steps += 1

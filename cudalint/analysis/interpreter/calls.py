@@ -2,7 +2,7 @@
 
 from cudalint import ir
 from cudalint.analysis.domain import aggregates
-from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.domain.polynomial import ZERO, Polynomial
 from cudalint.analysis.domain.values import (
     UNSET,
     Aggregate,
@@ -12,12 +12,14 @@ from cudalint.analysis.domain.values import (
     Region,
     Value,
 )
-from cudalint.analysis.interpreter import library, memory
+from cudalint.analysis.interpreter import host, library, memory
 from cudalint.analysis.interpreter.conversions import as_integer
 from cudalint.analysis.interpreter.machine import Flow, Frame, Machine
-from cudalint.analysis.trace import LaunchSite
+from cudalint.analysis.trace import Invocation, LaunchSite
 from cudalint.ir import Kind
 from cudalint.source import Span
+
+_ALLOCATORS = frozenset({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"})
 
 
 def returns_reference(node: ir.Call) -> bool:
@@ -34,6 +36,11 @@ def call(machine: Machine, node: ir.Call) -> Value:
     if not isinstance(callee, Functions) or len(callee.targets) != 1:
         return library.call_unknown(machine, node, None, this)
     [function] = callee.targets
+    if machine.is_host and function.library:
+        if function.name in host.FLOAT_FUNCTIONS:
+            return host.call_on_floats(machine, function, node)
+        if function.name in _ALLOCATORS:
+            return _allocate(machine, node)
     if function.library and (model := library.model_of(function, node)):
         return model(machine, node)
     if not _can_enter(machine, function):
@@ -69,11 +76,24 @@ def close_over(machine: Machine, node: ir.Lambda) -> Closure:
 def launch(machine: Machine, node: ir.Launch) -> Value:
     kernel = machine.value(node.kernel)
     grid, block = _dimensions(machine, node.grid), _dimensions(machine, node.block)
+    shared = as_integer(machine, machine.value(node.shared))
     arguments = tuple(map(machine.value, node.arguments or ()))
     if isinstance(kernel, Functions):
-        site = LaunchSite(node.span, kernel.targets, grid, block, arguments, machine.flow.facts)
+        callers = tuple(Invocation(frame.function, frame.arguments) for frame in machine.frames)
+        facts = machine.flow.facts
+        site = LaunchSite(node.span, kernel.targets, grid, block, shared, arguments, facts, callers)
         machine.trace.events.append(site)
     return machine.anything()
+
+
+def _allocate(machine: Machine, node: ir.Call) -> Value:
+    """`cudaMalloc(&pointer, bytes)`, which is taken to succeed."""
+    place, size = map(machine.value, node.arguments[:2])
+    if isinstance(place, Pointer) and place.region.space is ir.Space.LOCAL:
+        region = Region(place.region.name, ir.Space.GLOBAL)
+        region.allocated_bytes = as_integer(machine, size).constant
+        memory.store_own(machine, place, ir.pointer_to(ir.VOID), Pointer(region))
+    return ZERO
 
 
 def _dimensions(machine: Machine, node: ir.Expression) -> tuple[Polynomial, ...]:
@@ -103,12 +123,16 @@ def _enter(
             held = cell.value
         if isinstance(held, Closure) and held.span.contains(function.span):
             frame.bindings, frame.this = held.bindings.copy(), held.this
-    for parameter, argument in zip(function.parameters, arguments, strict=False):
+    for position, (parameter, argument) in enumerate(
+        zip(function.parameters, arguments, strict=False)
+    ):
         if parameter.type.kind is Kind.REFERENCE:
-            frame.bindings[parameter] = machine.place(argument)
+            frame.bindings[parameter] = place = machine.place(argument)
+            if machine.is_host:
+                frame.arguments[position] = memory.load(machine, place, argument)
             frame.argument_sites[parameter] = memory.site_of(machine, argument)
         else:
-            value = machine.value(argument)
+            frame.arguments[position] = value = machine.value(argument)
             region = Region(parameter.name, ir.Space.LOCAL, parameter.type)
             machine.flow.memory[region] = value
             frame.owned.append(region)

@@ -21,6 +21,7 @@ from cudalint.analysis.domain.values import (
     Value,
     spread_of,
 )
+from cudalint.analysis.interpreter import host
 from cudalint.analysis.interpreter.machine import Machine
 from cudalint.ir import Kind
 
@@ -61,6 +62,9 @@ def as_pointer(machine: Machine, value: Value) -> Pointer:
 
 
 def convert(machine: Machine, value: Value, source: ir.Type, target: ir.Type) -> Value:
+    is_numeric = {source.kind, target.kind} in ({Kind.FLOAT}, {Kind.FLOAT, Kind.INTEGER})
+    if machine.is_host and is_numeric and (number := host.computed(float, [value], target)):
+        return number
     match target.kind:
         case Kind.BOOL:
             return as_condition(machine, value)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from cudalint import ir
 from cudalint.analysis.domain import aggregates, arithmetic, conditions
-from cudalint.analysis.domain.polynomial import ZERO, known
+from cudalint.analysis.domain.polynomial import ZERO, Polynomial, known
 from cudalint.analysis.domain.values import (
     UNIFORM_UNKNOWN,
     Aggregate,
     Functions,
+    Number,
     Pointer,
     Value,
 )
@@ -23,7 +24,10 @@ _MOST_CELLS = 256
 def value(machine: Machine, node: ir.Expression) -> Value:
     match node:
         case ir.Name() | ir.Subscript() | ir.Member() | ir.Deref():
-            return memory.load(machine, machine.place(node), node)
+            loaded = memory.load(machine, machine.place(node), node)
+            if machine.pin and isinstance(loaded, Polynomial) and node.type.kind is Kind.INTEGER:
+                return machine.pin(node, loaded)
+            return loaded
         case ir.Constant():
             return _constant(machine, node)
         case ir.Binary():
@@ -97,6 +101,8 @@ def _names_an_object(node: ir.Expression) -> bool:
 
 
 def _constant(machine: Machine, node: ir.Constant) -> Value:
+    if machine.is_host and isinstance(node.value, float):
+        return Number(node.value)
     if not isinstance(node.value, int):
         return ZERO if node.type.kind is Kind.POINTER else UNIFORM_UNKNOWN
     if node.type.kind is Kind.BOOL:

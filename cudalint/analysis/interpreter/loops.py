@@ -224,6 +224,11 @@ def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: I
     )
     total = known(int(trips)) if is_counted else symbolic(Symbol("trips", spread, low=0))
     machine.flow = Flow(leaving, entry.likely & leaving, induction.memory_after(total), entry.facts)
+    repeats = trips if trips < inf else _USUAL_TRIPS
+    machine.trace.events[start.events :] = [
+        event._replace(repeats=event.repeats * repeats) if isinstance(event, Access) else event
+        for event in machine.trace.events[start.events :]
+    ]
     machine.work = start.work + (machine.work - start.work) * int(min(trips, _USUAL_TRIPS))
 
 

@@ -16,6 +16,9 @@ from cudalint.analysis.domain.values import UNSET, Pointer, Region, Unknown, Val
 from cudalint.analysis.trace import Guard, Shape, Site, Trace
 from cudalint.source import Span
 
+Pin = Callable[[ir.Expression, Polynomial], Polynomial]
+"""Sees each integer that is read from an object, and may put another in its place."""
+
 
 class Flow(NamedTuple):
     """The threads on one path, and their state."""
@@ -54,6 +57,7 @@ class Frame:
         self.this = this
         self.bindings: dict[ir.Variable, Pointer] = {}
         self.argument_sites: dict[ir.Variable, Site] = {}
+        self.arguments: dict[int, Value] = {}
         self.owned: list[Region] = []
         self.result = Region("", ir.Space.LOCAL, function.result)
 
@@ -80,6 +84,8 @@ class Machine(ABC):
         self.fixed: dict[Region, Value] = {}
         """The values of constant tables, and of what the host captured in a lambda."""
         self.uniform_loads: dict[Region, dict[Polynomial, Unknown]] = {}
+        self.is_host = False
+        self.pin: Pin | None = None
         self.long_loops: set[int] = set()
         self.iterations = count(1)
         self.iteration = 0

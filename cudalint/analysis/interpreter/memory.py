@@ -31,10 +31,10 @@ def load(machine: Machine, place: Pointer, expression: ir.Expression) -> Value:
     pointees = Space.UNKNOWN if region.space is Space.SHARED else Space.GLOBAL
     if spread or type.kind is Kind.FLOAT:
         name = describe(expression) if type.kind is not Kind.FLOAT else ""
-        return Unknown(spread and spread | FROM_DATA, name, pointees).part(0, type)
+        return Unknown(spread and spread | FROM_DATA, name, pointees, region).part(0, type)
     loads = machine.uniform_loads.setdefault(region, {})
     if place.offset not in loads:
-        loads[place.offset] = Unknown(lanes.UNIFORM, describe(expression), pointees)
+        loads[place.offset] = Unknown(lanes.UNIFORM, describe(expression), pointees, region)
     return loads[place.offset].part(0, type)
 
 
@@ -80,7 +80,7 @@ def record(
     machine.work += 1
     if region.space not in (Space.GLOBAL, Space.SHARED) or not machine.flow.likely or not type.size:
         return
-    root = _root(expression)
+    root = root_of(expression)
     spread = spread_of_guards(machine.guards)
     data_decides = spread & lanes.ACROSS_LANES and spread & (FROM_DATA | UNEXPLAINED)
     is_dynamic = region.space is Space.SHARED and not region.type.size
@@ -98,6 +98,7 @@ def record(
             _ALL_LANES_PASS if data_decides else NO_ASSUMPTIONS,
             machine.iteration,
             machine.phase,
+            machine.flow.facts,
         )
     )
 
@@ -171,7 +172,7 @@ def _load_own(machine: Machine, place: Pointer, expression: ir.Expression) -> Va
     )
 
 
-def _root(expression: ir.Expression) -> ir.Variable | None:
+def root_of(expression: ir.Expression) -> ir.Variable | None:
     while True:
         match expression:
             case ir.Name(variable=variable):

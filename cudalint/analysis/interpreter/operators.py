@@ -4,7 +4,8 @@ from cudalint import ir
 from cudalint.analysis.domain import arithmetic, conditions
 from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import ONE, ZERO, Polynomial, unexplained, unknown_integer
-from cudalint.analysis.domain.values import Pointer, Value, spread_of
+from cudalint.analysis.domain.values import Number, Pointer, Value, spread_of
+from cudalint.analysis.interpreter import host
 from cudalint.analysis.interpreter.conversions import as_condition, as_float, as_integer, as_pointer
 from cudalint.analysis.interpreter.machine import Machine
 from cudalint.ir import Kind
@@ -16,6 +17,8 @@ _DIVISION_WORK = 8
 def unary(machine: Machine, symbol: str, operand: Value, type: ir.Type) -> Value:
     if symbol == "!":
         return as_condition(machine, operand).negated()
+    if isinstance(operand, Number):
+        return Number(-operand.number)
     if type.kind is not Kind.INTEGER:
         return as_float(spread_of(operand, machine.flow.possible))
     negative = arithmetic.apply("-", ZERO, as_integer(machine, operand), type)
@@ -34,6 +37,9 @@ def binary(
     kinds = (left_type.kind, right_type.kind)
     machine.work += _DIVISION_WORK if symbol == "/" and Kind.FLOAT in kinds else 1
     if Kind.FLOAT in kinds:
+        type = left_type if left_type.kind is Kind.FLOAT else right_type
+        if machine.is_host and (result := host.float_operation(machine, symbol, left, right, type)):
+            return result
         active = machine.flow.possible
         spread = spread_of(left, active) | spread_of(right, active)
         return (
