@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs gpu-check
 
 # Exit status 1 means that there are findings, which is what the example is for.
 demo: $(READY)
@@ -21,6 +21,10 @@ docs: $(READY)
 	for rule in $$($(BIN)/cudalint explain | cut -d ' ' -f 1); do \
 		$(BIN)/cudalint explain $$rule > docs/rules/$$rule.md; \
 	done
+
+# It does without .venv, whose tools a machine with a GPU and no network could not install.
+gpu-check:
+	$(PYTHON) benchmarks/gpu_check.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

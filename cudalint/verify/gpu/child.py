@@ -2,11 +2,13 @@
 
 import os
 import signal
+import site
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import TypeVar
 
 from cudalint.errors import CudalintError
@@ -35,8 +37,7 @@ class Child:
                 stdout=subprocess.DEVNULL,
                 stderr=self._printed,
                 pass_fds=[theirs.fileno()],
-                # Blocking launches would put the host's delays into every time.
-                env=os.environ | {"CUDA_LAUNCH_BLOCKING": "0"},
+                env=_environment(),
             )
         self.card = self.ask(None, Card, _DRIVER_SECONDS)
 
@@ -93,3 +94,14 @@ class Child:
 
     def _read_printed(self) -> str:
         return os.pread(self._printed.fileno(), _MOST_PRINTED_BYTES, 0).decode(errors="replace")
+
+
+def _environment() -> dict[str, str]:
+    # Blocking launches would put the host's delays into every time.
+    environment = os.environ | {"CUDA_LAUNCH_BLOCKING": "0"}
+    # Run from a clone, cudalint may be in the very folder that -P hides.
+    home = str(Path(__file__).parents[3])
+    if home not in (*site.getsitepackages(), site.getusersitepackages()):
+        folders = (home, environment.get("PYTHONPATH"))
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    return environment

@@ -1,0 +1,179 @@
+"""Runs the GPU tests and the fixture benchmarks on this machine's card, and records the results.
+
+    make gpu-check
+
+It uses the checkout as it stands. Packages that this Python lacks go into build/gpu-check.
+"""
+
+import ctypes
+import importlib
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGES = ROOT / "build" / "gpu-check" / sys.implementation.cache_tag
+SECONDS = 460
+"""For everything, so that the results are written within 8 minutes even if something hangs."""
+MODULE_OF_PACKAGE = {"libclang": "clang"}
+
+
+class CheckError(Exception):
+    """There is nothing to record."""
+
+
+def main() -> int:
+    deadline = time.monotonic() + SECONDS
+    folders = [str(ROOT), str(PACKAGES)]
+    sys.path[:0] = folders
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), *folders]))
+    try:
+        install_what_is_missing(deadline)
+        results = describe_machine()
+    except CheckError as error:
+        print(f"gpu-check: {error}", file=sys.stderr)
+        return 2
+    print(f"{results['card']}, nvcc {results['nvcc']}", flush=True)
+    results["tests"] = run_tests(deadline)
+    pairs = sorted(path.parent for path in ROOT.glob("fixtures/verify/*/candidate.cu"))
+    rows = results["benchmarks"] = [row for pair in pairs for row in run_benchmark(pair, deadline)]
+    results["passed"] = results["tests"]["ok"] and bool(rows) and all(row["ok"] for row in rows)
+
+    path = Path(os.environ.get("OUT") or ROOT / "build", "gpu-check.json")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(results, indent=2) + "\n")
+    print(*map(summarize, rows), sep="\n")
+    print(f"gpu-check {'passed' if results['passed'] else 'FAILED'}; the results are in {path}")
+    return 0 if results["passed"] else 1
+
+
+def install_what_is_missing(deadline: float) -> None:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["gpu"], "pytest>=8"]
+    names = {requirement: re.split(r"[^\w-]", requirement)[0] for requirement in wanted}
+    missing = [
+        requirement
+        for requirement, name in names.items()
+        if find_spec(MODULE_OF_PACKAGE.get(name, name)) is None
+    ]
+    if not missing:
+        return
+    require_card()
+    print(f"Installing {', '.join(missing)}; pycuda takes minutes to build.", flush=True)
+    pip = ["-m", "pip", "install", "--quiet", "--upgrade", "--target", str(PACKAGES)]
+    if run_python([*pip, *missing], deadline)[0] != 0:
+        raise CheckError("pip failed; with no network, set PIP_NO_INDEX=1 and PIP_FIND_LINKS")
+    importlib.invalidate_caches()
+
+
+def require_card() -> None:
+    """Without pycuda, so that nobody waits for it to build only to learn this."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        raise CheckError("no GPU here: the NVIDIA driver (libcuda.so.1) was not found") from None
+    if status := driver.cuInit(0):
+        raise CheckError(f"no GPU here: the NVIDIA driver gave error {status}; check `nvidia-smi`")
+
+
+def describe_machine() -> dict[str, Any]:
+    from cudalint import CudalintError, __version__
+    from cudalint.verify.gpu import GpuDevice
+    from cudalint.verify.nvcc import nvcc_version, require_nvcc
+
+    try:
+        with GpuDevice() as device:
+            card = device.description
+    except CudalintError as error:
+        raise CheckError(error) from None
+    if "stand-in" in card.lower():
+        raise CheckError(f"results are recorded only from a real card, and this is: {card}")
+    return {
+        "card": card,
+        "nvcc": nvcc_version(require_nvcc()),
+        "cudalint": __version__,
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+
+
+def run_tests(deadline: float) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.xml")
+        selection = ["tests/test_device_contract.py", "-k", "real_gpu"]
+        options = ["-q", "--tb=short", f"--junitxml={report}"]
+        status, output = run_python(["-m", "pytest", *selection, *options], deadline)
+        cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
+    print(output, end="", flush=True)
+    # A test that was skipped proves nothing, so it counts against the run.
+    not_passed = [case.get("name") for case in cases if len(case)]
+    return {
+        "ok": status == 0 and not not_passed,
+        "passed": len(cases) - len(not_passed),
+        "not_passed": not_passed,
+    }
+
+
+def run_benchmark(pair: Path, deadline: float) -> list[dict[str, Any]]:
+    print(f"Timing {pair.name}", flush=True)
+    command = ["-m", "cudalint", "verify", "original.cu", "--against", "candidate.cu"]
+    status, output = run_python([*command, "--device", "gpu", "--format", "json"], deadline, pair)
+    try:
+        results = json.loads(output)["results"]
+    except (ValueError, KeyError):
+        results = []
+    if not results:
+        problem = "out of time" if status is None else f"no results, and exit status {status}"
+        return [{"fixture": pair.name, "ok": False, "verdict": problem}]
+    return [
+        {"fixture": pair.name, "ok": result["verdict"] == "equivalent" and bool(result["timing"])}
+        | result
+        for result in results
+    ]
+
+
+def summarize(row: dict[str, Any]) -> str:
+    line = f"{row['fixture']:<20} {row.get('kernel', ''):<24} {row['verdict']}"
+    if timing := row.get("timing"):
+        line += (
+            "  {median:.2f}x ({low:.2f} to {high:.2f}), "
+            "{original_ms:.4f} ms to {candidate_ms:.4f} ms: {words}"
+        ).format(**timing)
+    return line
+
+
+def run_python(
+    arguments: list[str], deadline: float, folder: Path = ROOT
+) -> tuple[int | None, str]:
+    """Gives the exit status, or None if the deadline came first, and the standard output."""
+    if time.monotonic() >= deadline:
+        return None, ""
+    with subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            output, _ = process.communicate(timeout=deadline - time.monotonic())
+        except subprocess.TimeoutExpired as late:
+            return None, (late.output or b"").decode(errors="replace")
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+    return process.returncode, output
+
+
+if __name__ == "__main__":
+    sys.exit(main())
