@@ -56,8 +56,7 @@ CUDALINT_ROUTINE unsigned encode(double x, cudaRoundMode mode, bool saturate = f
 
   if (code > format.largest) {
     bool overflows = !saturate && (mode == cudaRoundNearest || away || __builtin_isinf(x));
-    if (overflows && !format.has_infinity) return sign - 1;
-    code = format.largest + overflows;
+    code = format.largest + overflows;  // Infinity, or NaN in a format that has none.
   }
   return negative ? code | sign : code;
 }

@@ -1,6 +1,8 @@
 // The standard math functions, in std and with their overloads in the global namespace.
 #pragma once
 
+#include "value_support.h"
+
 // Three quarters of the time that libstdc++'s <cmath> takes goes on std::riemann_zeta and its kin,
 // which a kernel cannot call. Defining their include guard leaves them out, along with what they
 // happen to include (std::pair, std::fill). CUDALINT_FULL_CMATH is for programs that need either.
@@ -8,13 +10,29 @@
 #define _GLIBCXX_BITS_SPECFUN_H 1
 #endif
 
+// C++20 has a global lerp, which clashes with the one that many programs for nvcc's default of
+// C++17 define. It is renamed, and comes back in std alone, in a form that gives way to theirs.
+#ifdef _GLIBCXX_CMATH  // Too late to rename it.
+#include <math.h>
+#else
+#define lerp cudalint_standard_lerp
 #include <math.h>
 
-#include "value_support.h"
+#include <cmath>
+#undef lerp
+
+namespace std {
+template <class From, class To, class Weight>
+CUDALINT_VALUE constexpr auto lerp(From a, To b, Weight t)
+    -> decltype(cudalint_standard_lerp(a, b, t)) {
+  return cudalint_standard_lerp(a, b, t);
+}
+}  // namespace std
+#endif
 
 // Stores made inside the C library go unrecorded, so functions that return a result through a
 // pointer get an inline body. Going through long double is exact, and avoids calling themselves.
-#define CUDALINT_LIBM extern "C" __attribute__((gnu_inline)) CUDALINT_VALUE
+#define CUDALINT_LIBM extern __attribute__((gnu_inline)) CUDALINT_VALUE
 #define CUDALINT_TWO_RESULTS(T, f)                                                                 \
   CUDALINT_LIBM void sincos##f(T x, T *sine, T *cosine) noexcept {                                 \
     *sine = sin##f(x);                                                                             \
@@ -38,7 +56,9 @@
     *quotient = found;                                                                             \
     return rest;                                                                                   \
   }
+extern "C" {
 CUDALINT_TWO_RESULTS(float, f)
 CUDALINT_TWO_RESULTS(double, )
+}
 #undef CUDALINT_TWO_RESULTS
 #undef CUDALINT_LIBM
