@@ -1,0 +1,51 @@
+// What compiled kernels call in the runtime. Each call's return address is its place in the source.
+#pragma once
+
+namespace cudalint {
+
+using Size = decltype(sizeof 0);
+using Word = unsigned long long;
+
+enum class Atomic { integer, floating, compare_and_swap };
+enum class Vote { count, all, any };
+
+struct Shape {
+  unsigned x, y, z;
+};
+
+// What one thread of a launch runs.
+struct ThreadBody {
+  void (*run)(void* closure);
+  void* closure;
+};
+
+}  // namespace cudalint
+
+extern "C" {
+extern char cudalint_dynamic_shared[] __attribute__((aligned(1024)));
+
+unsigned cudalint_thread_rank() __attribute__((const));
+int cudalint_sync_block(int predicate, cudalint::Vote);
+void cudalint_sync_warps(unsigned warps_in_tile);
+void cudalint_sync_grid();
+void cudalint_sync_lanes(unsigned mask);
+cudalint::Word cudalint_shuffle(unsigned mask, cudalint::Word value, unsigned source_lane);
+unsigned cudalint_ballot(unsigned mask, bool predicate);
+// Fills the entries of `values` for the lanes that took part, and returns their mask.
+unsigned cudalint_gather(unsigned mask, cudalint::Word value, cudalint::Word values[32]);
+unsigned cudalint_active_lanes();
+// Where each thread of the block leaves a pointer for the others in a tile of several warps.
+const void* cudalint_offered_by(unsigned rank);
+void cudalint_offer(const void* value);
+// Like cudalint_sync_warps, but it orders no memory accesses.
+void cudalint_meet_warps(unsigned warps_in_tile);
+
+// No other thread runs between these two.
+void cudalint_atomic_begin(void* address, void* old_value, cudalint::Size, cudalint::Atomic);
+void cudalint_atomic_end(void* address, const void* new_value, cudalint::Size);
+void cudalint_fence(bool reaches_other_blocks);
+void cudalint_copy_aligned(void* to, const void* from, cudalint::Size, cudalint::Size zero_fill);
+
+[[noreturn]] void cudalint_trap();
+long long cudalint_clock();
+}

@@ -1,0 +1,2 @@
+// The prelude has the built-in variables.
+#pragma once

@@ -1,0 +1,16 @@
+// Everything that is checked and recorded for one access by the running thread.
+#pragma once
+
+#include "memory.h"
+
+namespace cudalint {
+
+// The GPU would move `piece` bytes with each instruction. Returns null for private memory.
+template <Kind kind, bool is_write> Region* observe(Address, Size bytes, Size piece, Site);
+
+void observe_volatile_read(Address, Size bytes, Site);
+void observe_volatile_write(Address, Size bytes, Site);
+void observe_atomic(Address, Size bytes, Atomic, Site);
+void require_alignment(Address, Size alignment, Site);
+
+}  // namespace cudalint

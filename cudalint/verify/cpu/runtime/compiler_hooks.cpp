@@ -1,0 +1,145 @@
+// The calls that the compiler's sanitizer and coverage options put in a kernel.
+#include <algorithm>
+#include <utility>
+
+#include "access.h"
+#include "scheduler.h"
+
+namespace cudalint {
+namespace {
+
+// The compiler says only that such a struct is oddly sized or loosely aligned. Most are of words.
+Size piece_of_struct(Size bytes) {
+  const Size largest = bytes == 2 || bytes == 4 ? bytes / 2 : 4;
+  return std::min(bytes & -bytes, largest);
+}
+
+template <class T, class Update> T update_atomically(T* address, Site site, Update update) {
+  observe_atomic(address_of(address), sizeof(T), Atomic::integer, site);
+  has_changed_memory = true;
+  // Host code may have real threads.
+  T old = __atomic_load_n(address, __ATOMIC_SEQ_CST);
+  while (!__atomic_compare_exchange_n(address, &old, T(update(old)), false, __ATOMIC_SEQ_CST,
+                                      __ATOMIC_SEQ_CST)) {
+  }
+  return old;
+}
+
+template <class T> bool compare_and_swap(T* address, T* expected, T desired, Site site) {
+  observe_atomic(address_of(address), sizeof(T), Atomic::compare_and_swap, site);
+  return __atomic_compare_exchange_n(address, expected, desired, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST);
+}
+
+// The start of what -fsanitize=alignment passes.
+struct TypeMismatch {
+  const char* path;
+  unsigned line, column;
+  const void* type;
+  unsigned char log_alignment;
+};
+
+}  // namespace
+
+extern "C" {
+
+void __tsan_init() {}
+
+#define CUDALINT_ACCESS_HOOKS(bytes)                                                \
+  __attribute__((flatten)) void __tsan_read##bytes(void* address) {                               \
+    observe<Kind::read, false>(address_of(address), bytes, bytes, CUDALINT_CALLER);                \
+  }                                                                                                \
+  __attribute__((flatten)) void __tsan_write##bytes(void* address) {                              \
+    observe<Kind::write, true>(address_of(address), bytes, bytes, CUDALINT_CALLER);                \
+  }                                                                                                \
+  void __tsan_volatile_read##bytes(void* address) {                                               \
+    observe_volatile_read(address_of(address), bytes, CUDALINT_CALLER);                            \
+  }                                                                                                \
+  void __tsan_volatile_write##bytes(void* address) {                                              \
+    observe_volatile_write(address_of(address), bytes, CUDALINT_CALLER);                           \
+  }
+CUDALINT_ACCESS_HOOKS(1)
+CUDALINT_ACCESS_HOOKS(2)
+CUDALINT_ACCESS_HOOKS(4)
+CUDALINT_ACCESS_HOOKS(8)
+CUDALINT_ACCESS_HOOKS(16)
+
+void __tsan_read_range(void* address, Size bytes) {
+  observe<Kind::read, false>(address_of(address), bytes, piece_of_struct(bytes), CUDALINT_CALLER);
+}
+
+void __tsan_write_range(void* address, Size bytes) {
+  observe<Kind::write, true>(address_of(address), bytes, piece_of_struct(bytes), CUDALINT_CALLER);
+}
+
+void __tsan_vptr_update(void* address, void*) {
+  observe<Kind::write, true>(address_of(address), sizeof(void*), sizeof(void*), CUDALINT_CALLER);
+}
+
+#define CUDALINT_UPDATE_HOOK(bits, name, result)                                                   \
+  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,                   \
+                                                   std::uint##bits##_t value, int) {               \
+    return update_atomically(address, CUDALINT_CALLER, [=]([[maybe_unused]] auto old) {            \
+      return result;                                                                               \
+    });                                                                                            \
+  }
+#define CUDALINT_SWAP_HOOK(bits, strength)                                                         \
+  bool __tsan_atomic##bits##_compare_exchange_##strength(                                          \
+      std::uint##bits##_t* address, std::uint##bits##_t* expected, std::uint##bits##_t desired,    \
+      int, int) {                                                                                  \
+    return compare_and_swap(address, expected, desired, CUDALINT_CALLER);                          \
+  }
+#define CUDALINT_ATOMIC_HOOKS(bits)                                                                \
+  std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* address, int) {        \
+    observe_volatile_read(address_of(address), bits / 8, CUDALINT_CALLER);                         \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                             \
+  }                                                                                                \
+  CUDALINT_UPDATE_HOOK(bits, store, value)                                                         \
+  CUDALINT_UPDATE_HOOK(bits, exchange, value)                                                      \
+  CUDALINT_UPDATE_HOOK(bits, fetch_add, old + value)                                               \
+  CUDALINT_UPDATE_HOOK(bits, fetch_sub, old - value)                                               \
+  CUDALINT_UPDATE_HOOK(bits, fetch_and, old & value)                                               \
+  CUDALINT_UPDATE_HOOK(bits, fetch_or, old | value)                                                \
+  CUDALINT_UPDATE_HOOK(bits, fetch_xor, old ^ value)                                               \
+  CUDALINT_SWAP_HOOK(bits, strong)                                                                 \
+  CUDALINT_SWAP_HOOK(bits, weak)
+CUDALINT_ATOMIC_HOOKS(8)
+CUDALINT_ATOMIC_HOOKS(16)
+CUDALINT_ATOMIC_HOOKS(32)
+CUDALINT_ATOMIC_HOOKS(64)
+
+void __tsan_atomic_thread_fence(int) { cudalint_fence(true); }
+void __tsan_atomic_signal_fence(int) {}
+
+void __tsan_func_entry(void* caller) {
+  if (!running) return;
+  Thread& thread = *running;
+  if (thread.call_depth < tracked_calls) thread.callers[thread.call_depth] = site_at(address_of(caller));
+  thread.call_depth += 1;
+  thread.site = 0;
+}
+
+void __tsan_func_exit() {
+  if (!running) return;
+  Thread& thread = *running;
+  thread.call_depth -= 1;
+  thread.site = thread.call_depth < tracked_calls ? thread.callers[thread.call_depth] : 0;
+}
+
+// Called at the top of every basic block. Only a step backwards matters: it repeats a loop.
+void __sanitizer_cov_trace_pc() {
+  if (!running) return;
+  Thread& thread = *running;
+  const Site site = CUDALINT_CALLER, previous = std::exchange(thread.site, site);
+  if (site > previous) return;
+  if (previous > loop_end[site]) loop_end[site] = previous;
+  thread.trace->add({{site, thread.call_depth, 0, EventKind::loop_repeats}, 0});
+  if (--thread.events_left_in_turn <= 0) suspend();
+}
+
+void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, void* address) {
+  require_alignment(address_of(address), std::min(1u << mismatch->log_alignment, 16u), CUDALINT_CALLER);
+}
+}
+
+}  // namespace cudalint
