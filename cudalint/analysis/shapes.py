@@ -70,8 +70,8 @@ def plausible_shapes(instance: ir.Instance, block: Sequence[Polynomial] = ()) ->
     return candidates
 
 
-def likeliest_shape(instance: ir.Instance) -> Shape:
-    """One shape to run it with: that of its tiles, if thread indices go straight into any."""
+def tile_shape(instance: ir.Instance) -> Shape | None:
+    """The shape of its tiles, if thread indices go straight into any."""
     usual = plausible_shapes(instance)[0]
     limits = _tile_limits(instance.function)
     # A tile's rows are often padded by one.
@@ -80,7 +80,7 @@ def likeliest_shape(instance: ir.Instance) -> Shape:
         for axis in range(3)
     )
     fits_bounds = x * y * z <= (instance.max_threads or MOST_THREADS_PER_BLOCK)
-    return (x, y, z) if fits_bounds and is_valid_block((x, y, z)) else usual
+    return (x, y, z) if limits and fits_bounds and is_valid_block((x, y, z)) else None
 
 
 def builtins_used(function: ir.Function) -> set[tuple[str, int]]:

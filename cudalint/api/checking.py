@@ -36,15 +36,15 @@ def check(
     in the report's `errors`, and costs no other.
     """
     overrides = Overrides(
-        None if select is None else _strings(select),
-        _strings(ignore),
-        _strings(include),
-        _strings(defines),
+        None if select is None else as_strings(select),
+        as_strings(ignore),
+        as_strings(include),
+        as_strings(defines),
         arch,
         None if block is None else parse_shape(block),
     )
     combine(Settings(), overrides)  # A bad option is an error even where there is no file.
-    found = Targets(_strings(paths), overrides)
+    found = Targets(as_strings(paths), overrides)
     targets = list(found.by_path.values())
     if len(targets) > 1:
         import_module("cudalint.api.diagnostics")  # Once, rather than in each worker.
@@ -86,6 +86,6 @@ def _merged(reports: list[Report]) -> Report:
     )
 
 
-def _strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
+def as_strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
     items = [given] if isinstance(given, str | os.PathLike) else given
     return tuple(os.fspath(each) for each in items)

@@ -41,7 +41,7 @@ def _evaluate(sightings: list[Sighting], options: Options) -> list[Evaluation]:
     """One for each instance, until the kernel has used up its steps."""
     rules = [rule_named(name) for name in options.rules]
     kernel = sightings[0].kernel
-    configured = options.blocks.get(kernel.qualified_name) or options.blocks.get(kernel.name)
+    configured = options.for_kernel(kernel).block
     results, steps = [], 0
     for sighting in sightings:
         for instance in sighting.kernel.instances:

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cudalint.analysis.architectures import ARCHITECTURES, is_valid_block
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings
-from cudalint.project.settings import Shape
+from cudalint.project.settings import KernelSettings, Shape
 from cudalint.rules import RULE_NAMES
+
+if TYPE_CHECKING:
+    from cudalint import ir
 
 _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w\s,.]*\))?(=[^\0\r\n]*)?")
 
@@ -23,6 +26,8 @@ class Overrides(NamedTuple):
     defines: tuple[str, ...] = ()
     arch: str | None = None
     block: Shape | None = None
+    compute_capability: int | None = None
+    """That of a real card, which wins over any `arch`."""
 
 
 class Options(NamedTuple):
@@ -31,16 +36,21 @@ class Options(NamedTuple):
     defines: tuple[str, ...]
     compute_capability: int
     forced_block: Shape | None
-    blocks: Mapping[str, Shape]
+    kernels: Mapping[str, KernelSettings]
+
+    def for_kernel(self, kernel: "ir.Kernel") -> KernelSettings:
+        return self.kernels.get(kernel.qualified_name) or self.kernels.get(
+            kernel.name, KernelSettings()
+        )
 
 
 def combine(settings: Settings, overrides: Overrides) -> Options:
     """`select` replaces the settings' choice of rules; the other lists add to theirs."""
     try:
-        _validate(settings, settings.blocks.values())
+        _validate(settings, (each.block for each in settings.kernels.values()))
     except CudalintError as error:
         raise CudalintError(f"{settings.path}: {error}") from None
-    _validate(overrides, filter(None, [overrides.block]))
+    _validate(overrides, [overrides.block])
     chosen = overrides.select
     if chosen is None:
         chosen = tuple(
@@ -50,13 +60,14 @@ def combine(settings: Settings, overrides: Overrides) -> Options:
         tuple(name for name in RULE_NAMES if name in chosen and name not in overrides.ignore),
         tuple(map(os.path.abspath, overrides.include + settings.include)),
         settings.defines + overrides.defines,
-        ARCHITECTURES[_plain_arch(overrides.arch or settings.arch)].compute_capability,
+        overrides.compute_capability
+        or ARCHITECTURES[_plain_arch(overrides.arch or settings.arch)].compute_capability,
         overrides.block,
-        settings.blocks,
+        settings.kernels,
     )
 
 
-def _validate(given: Settings | Overrides, blocks: Iterable[Shape]) -> None:
+def _validate(given: Settings | Overrides, blocks: Iterable[Shape | None]) -> None:
     for name in (*(given.select or ()), *given.ignore):
         if name not in RULE_NAMES:
             raise unknown_name("rule", name, RULE_NAMES)
@@ -65,7 +76,7 @@ def _validate(given: Settings | Overrides, blocks: Iterable[Shape]) -> None:
     for define in given.defines:
         if not _DEFINE.fullmatch(define):
             raise CudalintError(f"`{define}` is not a definition; write NAME or NAME=VALUE")
-    for x, y, z in blocks:
+    for x, y, z in filter(None, blocks):
         if not is_valid_block((x, y, z)):
             raise CudalintError(
                 f"no GPU runs a block of {x}x{y}x{z}: the limits are 1024 threads, and 64 along z"

@@ -29,7 +29,9 @@ class Target(NamedTuple):
 
 
 class Targets:
-    def __init__(self, paths: Iterable[str], overrides: Overrides) -> None:
+    def __init__(
+        self, paths: Iterable[str], overrides: Overrides, *, heeds_excludes: bool = True
+    ) -> None:
         self.by_path: dict[str, Target] = {}
         self.errors: list[FileError] = []
         self._overrides = overrides
@@ -41,7 +43,7 @@ class Targets:
                     self._add(target)
             elif "\0" in given:
                 self.errors.append(FileError(given, "not a valid path"))
-            elif not self._is_excluded(given):
+            elif not (heeds_excludes and self._is_excluded(given)):
                 self._add(self._target(given, os.path.dirname(os.path.realpath(given))))
 
     def _under(self, folder: str) -> Iterator[Target]:

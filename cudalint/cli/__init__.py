@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from cudalint.cli.arguments import build_parser
@@ -22,7 +23,8 @@ def run() -> NoReturn:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     try:
-        status: int = options.run(options)
+        # Each command is a module, and only the one that is run is imported.
+        status: int = import_module(f"{__name__}.{options.command}").run(options)
         sys.stdout.flush()
     except CudalintError as error:
         print_error(str(error))

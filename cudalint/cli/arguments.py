@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from cudalint import __version__
-from cudalint.cli import check, explain
 
 
 class _Parser(ArgumentParser):
@@ -21,14 +20,18 @@ def build_parser() -> ArgumentParser:
         description="Finds what a profiler would in CUDA kernels, with no GPU and no toolkit.",
     )
     parser.add_argument("--version", action="version", version=f"cudalint {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
     _add_check(commands.add_parser("check", help="report slow and broken patterns in kernels"))
     _add_explain(commands.add_parser("explain", help="describe a rule, or list them all"))
+    _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
+    doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
+    doctor.add_argument("--format", choices=("text", "json"), default="text")
     return parser
 
 
 def _add_check(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=check.run)
     add = parser.add_argument
     add("paths", nargs="*", default=["."], metavar="PATH", help="files or folders (default: .)")
     add("--select", action="extend", type=_names, metavar="RULE,...", help="run only these rules")
@@ -38,6 +41,43 @@ def _add_check(parser: ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="analyse every file afresh, as is always done")
     _add_source_options(parser)
     add("--block", metavar="X[,Y[,Z]]", help="the block shape, whatever the launches say")
+
+
+def _add_verify(parser: ArgumentParser) -> None:
+    add, shape = parser.add_argument, "X[,Y[,Z]]"
+    add("path", metavar="FILE", help="the original")
+    add("--against", metavar="OTHER", help="the candidate (default: FILE itself)")
+    add("--kernel", metavar="K", help="only this kernel, or instantiation")
+    add("--against-kernel", metavar="K", help="the candidate's name, if it differs")
+    add("--device", choices=("auto", "gpu", "cpu"), default="auto")
+    add("--format", choices=("text", "json"), default="text")
+    add(
+        "--arg",
+        dest="arguments",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a number, FILE.npy, LOW..HIGH or a generator; an array may end in [COUNT]",
+    )
+    add("--grid", metavar=shape, help="for both sides, whatever the launches say")
+    add("--block", metavar=shape, help="likewise")
+    add("--shared", type=int, metavar="BYTES", help="likewise, of dynamic shared memory")
+    add("--against-grid", metavar=shape, help="for the candidate alone")
+    add("--against-block", metavar=shape, help="likewise")
+    add("--tolerance", type=float, metavar="X", help="how far floats may differ, as a fraction")
+    add("--min-speedup", type=float, metavar="X", help="fail below this median speedup on a GPU")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for one run (default: 10)")
+    add("--seed", type=int, default=0, help="of the random data")
+    add(
+        "--nvcc-flag",
+        dest="nvcc_flags",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="for timing and registers, as in --nvcc-flag=--use_fast_math",
+    )
+    add("--no-resources", action="store_true", help="do not ask nvcc for registers and occupancy")
+    _add_source_options(parser)
 
 
 def _add_source_options(parser: ArgumentParser) -> None:
@@ -55,7 +95,6 @@ def _add_source_options(parser: ArgumentParser) -> None:
 
 
 def _add_explain(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=explain.run)
     parser.add_argument("name", nargs="?", metavar="RULE")
 
 

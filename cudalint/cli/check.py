@@ -6,7 +6,7 @@ from collections import Counter
 
 from cudalint import api
 from cudalint.cli.frames import concise, framed
-from cudalint.cli.terminal import Painter, plural, print_error, printable, write
+from cudalint.cli.terminal import Painter, plural, print_error, printable, write, write_json
 from cudalint.source import Sources
 
 _MOST_KERNELS_LISTED = 5
@@ -24,9 +24,7 @@ def run(options: Namespace) -> int:
         jobs=options.jobs,
     )
     if options.format == "json":
-        import json
-
-        print(json.dumps(report.to_json(), indent=2))
+        write_json(report.to_json())
     else:
         paint, sources = Painter(sys.stdout), Sources()
         for each in report.diagnostics:

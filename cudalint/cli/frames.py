@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from unicodedata import combining, east_asian_width
 
 from cudalint.api import Diagnostic
-from cudalint.cli.terminal import Painter, printable
+from cudalint.cli.terminal import Painter, printable, shape_text
 from cudalint.source import SourceFile
 
 _TAB = "    "
@@ -61,8 +61,7 @@ def _width(text: str) -> int:
 
 def _notes(diagnostic: Diagnostic) -> Iterator[str]:
     shape, source, launch = diagnostic.block
-    size = "x".join(map(str, shape)).removesuffix("x1").removesuffix("x1")
-    note = f"block {size}"
+    note = f"block {shape_text(shape)}"
     if source:
         note += f", from {source}" + (f" at {launch.path}:{launch.line}" if launch else "")
     yield (

@@ -2,9 +2,18 @@
 
 import os
 import sys
-from typing import TextIO
+import time
+from typing import Self, TextIO
 
-_STYLES = {"error": "1;31", "warning": "1;33", "hint": "1;36", "frame": "1;34", "bold": "1"}
+_STYLES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "hint": "1;36",
+    "success": "1;32",
+    "frame": "1;34",
+    "bold": "1",
+}
+_QUIET_SECONDS = 10
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -18,6 +27,28 @@ class Painter:
 
     def __call__(self, style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._is_on else text
+
+
+class Progress:
+    """One line that is rewritten on a terminal. Elsewhere, a line now and then."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._last = time.monotonic()
+
+    def show(self, step: str) -> None:
+        if self._is_terminal:
+            print(f"\r\x1b[K{printable(step)[:79]}", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._last > _QUIET_SECONDS:
+            self._last = time.monotonic()
+            write(printable(step), sys.stderr)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_terminal:
+            self.show("")
 
 
 def printable(text: str) -> str:
@@ -34,8 +65,18 @@ def write(text: str, stream: TextIO | None = None) -> None:
     print(text.encode(encoding, "replace").decode(encoding), file=stream)
 
 
+def write_json(document: object) -> None:
+    import json
+
+    print(json.dumps(document, indent=2))
+
+
 def print_error(message: str) -> None:
     write(f"{Painter(sys.stderr)('error', 'error')}: {printable(message)}", sys.stderr)
+
+
+def shape_text(shape: tuple[int, int, int]) -> str:
+    return "x".join(map(str, shape)).removesuffix("x1").removesuffix("x1")
 
 
 def plural(count: int, noun: str) -> str:

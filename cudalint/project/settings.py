@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -12,9 +12,17 @@ from cudalint.source import read_source
 FORMAT_VERSION = 1
 
 _KEYS = ("version", "select", "ignore", "include", "defines", "arch", "exclude", "kernels")
-_KERNEL_KEYS = ("block",)
+_KERNEL_KEYS = ("block", "grid", "shared", "args")
 
 Shape = tuple[int, int, int]
+
+
+class KernelSettings(NamedTuple):
+    block: Shape | None = None
+    grid: Shape | None = None
+    shared: int | None = None
+    args: Mapping[str, str] = {}
+    """As they would be written after `--arg NAME=`."""
 
 
 class Settings(NamedTuple):
@@ -26,8 +34,7 @@ class Settings(NamedTuple):
     defines: tuple[str, ...] = ()
     arch: str = "sm_90"
     exclude: tuple[str, ...] = ()
-    blocks: Mapping[str, Shape] = {}
-    """By kernel name."""
+    kernels: Mapping[str, KernelSettings] = {}
 
     def excludes(self, path: str) -> bool:
         """A pattern with a slash starts at the settings' folder; any other matches one name."""
@@ -116,8 +123,26 @@ def _settings(path: str, written: object) -> Settings:
         _strings(table, "defines"),
         arch,
         _strings(table, "exclude"),
-        {name: parse_shape(entry["block"]) for name, entry in kernels.items() if "block" in entry},
+        {name: _kernel_settings(entry, folder) for name, entry in kernels.items()},
     )
+
+
+def _kernel_settings(table: dict[str, Any], folder: str) -> KernelSettings:
+    block, grid = (parse_shape(table[key]) if key in table else None for key in ("block", "grid"))
+    shared = table.get("shared")
+    if shared is not None and (type(shared) is not int or shared < 0):
+        raise CudalintError("`shared` must be a number of bytes")
+    return KernelSettings(block, grid, shared, dict(_arguments(table.get("args", {}), "", folder)))
+
+
+def _arguments(table: object, prefix: str, folder: str) -> Iterator[tuple[str, str]]:
+    for key, value in _table(table, "args").items():
+        if isinstance(value, dict):  # TOML reads `size.x = 4` as a table.
+            yield from _arguments(value, f"{prefix}{key}.", folder)
+        elif isinstance(value, str):
+            yield prefix + key, os.path.join(folder, value) if value.endswith(".npy") else value
+        else:
+            yield prefix + key, str(value).lower()
 
 
 def _table(value: object, name: str, keys: Collection[str] | None = None) -> dict[str, Any]:

@@ -16,7 +16,9 @@ FLOAT_FUNCTIONS: dict[str, Callable[..., float]] = {
     f"{name}{suffix}": function
     for name, function in {
         **{name: getattr(math, name) for name in ("ceil", "floor", "sqrt", "log", "log2", "pow")},
-        "fmin": min, "fmax": max, "round": lambda x: math.floor(x + 0.5),
+        "fmin": min,
+        "fmax": max,
+        "round": lambda x: math.floor(x + 0.5),
     }.items()
     for suffix in ("", "f")
 }

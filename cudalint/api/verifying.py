@@ -1,0 +1,212 @@
+"""`verify`: run two versions of a kernel, and say whether they agree and which is faster."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from math import inf
+from typing import Literal, TypeAlias
+
+from cudalint.api import summaries
+from cudalint.api.checking import Path, as_strings
+from cudalint.api.options import Overrides, combine
+from cudalint.api.pairing import Pair, Version, pair_kernels, target_of
+from cudalint.api.verdicts import Result, Verification
+from cudalint.errors import CudalintError, unknown_name
+from cudalint.project import Settings as ProjectSettings
+from cudalint.project import parse_shape
+from cudalint.verify.cpu import CpuDevice
+from cudalint.verify.device import Device, Limits, MissingToolError
+from cudalint.verify.gpu import GpuDevice
+from cudalint.verify.inputs import naming
+from cudalint.verify.inputs.cases import Planner
+from cudalint.verify.inputs.given import Given, GivenLaunch, parse_argument
+from cudalint.verify.judging import Judgement, Settings, judge
+from cudalint.verify.nvcc import find_nvcc
+from cudalint.verify.resources import Resources, resources
+from cudalint.verify.sides import Side
+
+Extents: TypeAlias = int | str | Sequence[int] | None
+
+
+def verify(
+    path: Path,
+    *,
+    against: Path | None = None,
+    kernel: str | None = None,
+    against_kernel: str | None = None,
+    device: Literal["auto", "gpu", "cpu"] = "auto",
+    arguments: Mapping[str, int | float | str] | None = None,
+    grid: Extents = None,
+    block: Extents = None,
+    shared: int | None = None,
+    against_grid: Extents = None,
+    against_block: Extents = None,
+    tolerance: float | None = None,
+    min_speedup: float | None = None,
+    timeout: float = 10,
+    seed: int = 0,
+    include: Iterable[Path] = (),
+    defines: Iterable[str] = (),
+    arch: str | None = None,
+    nvcc_flags: Iterable[str] = (),
+    with_resources: bool = True,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Verification:
+    """The keywords are the command line's options. With no `against`, both sides are `path`.
+
+    It runs the code, in child processes. What stops the whole job raises `CudalintError`.
+    """
+    for name, number in (("timeout", timeout), ("min-speedup", min_speedup)):
+        if number is not None and not 0 < number < inf:
+            raise CudalintError(f"--{name} must be a positive number")
+    for name, number in (("tolerance", tolerance), ("seed", seed), ("shared", shared)):
+        if number is not None and not 0 <= number < inf:
+            raise CudalintError(f"--{name} must be zero or more")
+    first = _given_launch(grid, block, shared)
+    second = _given_launch(against_grid or grid, against_block or block, shared)
+    written = {name: parse_argument(name, str(value)) for name, value in (arguments or {}).items()}
+    overrides = Overrides(include=as_strings(include), defines=as_strings(defines), arch=arch)
+    capability = target_of(os.fspath(path), overrides).options.compute_capability
+    with _open(device, capability, needs_timing=min_speedup is not None) as opened:
+        overrides = overrides._replace(compute_capability=opened.compute_capability)
+        progress("reading")
+        pairs = pair_kernels(
+            os.fspath(path), os.fspath(against or path), overrides, kernel, against_kernel
+        )
+        given = Given(written, (first, second))
+        planners = [_planner(pair, given, tuple(nvcc_flags)) for pair in pairs]
+        _check_names(written, planners)
+        results = []
+        for number, (pair, planner) in enumerate(zip(pairs, planners, strict=True), 1):
+            label = f"[{number}/{len(pairs)}] {pair.kernel.name}: "
+            settings = Settings(Limits(timeout), seed, tolerance, partial(_report, progress, label))
+            results.append(_result(pair, planner, opened, settings, with_resources))
+    return Verification(
+        tuple(
+            replace(each, is_too_slow=(each.speedup or inf) < (min_speedup or 0))
+            for each in results
+        )
+    )
+
+
+def _report(progress: Callable[[str], None], label: str, step: str) -> None:
+    progress(label + step)
+
+
+def _given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaunch:
+    blocks, threads = (None if each is None else parse_shape(each) for each in (grid, block))
+    combine(ProjectSettings(), Overrides(block=threads))
+    return GivenLaunch(blocks, threads, shared)
+
+
+def _open(choice: str, capability: int, *, needs_timing: bool) -> Device:
+    if choice not in ("auto", "gpu", "cpu"):
+        raise unknown_name("device", choice, ("auto", "gpu", "cpu"))
+    if choice == "cpu" and needs_timing:
+        raise CudalintError("--min-speedup needs a GPU, since CPU time says nothing of a GPU's")
+    if choice != "cpu":
+        try:
+            return GpuDevice()
+        except MissingToolError as error:
+            if choice == "gpu":
+                raise
+            if needs_timing:
+                raise MissingToolError(f"--min-speedup needs a GPU: {error}") from None
+    return CpuDevice(capability)
+
+
+def _planner(pair: Pair, given: Given, nvcc_flags: Sequence[str]) -> Planner | str:
+    """Or the reason why there is none."""
+    if pair.versions is None:
+        return pair.problem
+    first, second = pair.versions
+    try:
+        original = first.prepared(nvcc_flags)
+        candidate = original if second.instance is first.instance else second.prepared(nvcc_flags)
+    except CudalintError as error:
+        return str(error)
+    return Planner(
+        original, candidate, naming.resolved(original, _with_settings(given, pair.versions))
+    )
+
+
+def _with_settings(given: Given, versions: tuple[Version, Version]) -> Given:
+    own = [version.target.options.for_kernel(version.sighting.kernel) for version in versions]
+    first, second = (
+        GivenLaunch(
+            launch.grid or settings.grid,
+            launch.block or settings.block,
+            settings.shared if launch.shared_bytes is None else launch.shared_bytes,
+        )
+        for launch, settings in zip(given.launches, own, strict=True)
+    )
+    stored = {name: parse_argument(name, text) for name, text in own[0].args.items()}
+    return Given({**stored, **given.arguments}, (first, second))
+
+
+def _check_names(arguments: Iterable[str], planners: list[Planner | str]) -> None:
+    sides = [
+        side
+        for each in planners
+        if isinstance(each, Planner)
+        for side in (each.original, each.candidate)
+    ]
+    for name in arguments if sides else ():
+        known = dict.fromkeys(each for side in sides for each in naming.settable_names(side))
+        if name not in known:
+            raise unknown_name("argument", name, known)
+
+
+def _result(
+    pair: Pair, planner: Planner | str, device: Device, settings: Settings, with_resources: bool
+) -> Result:
+    name = pair.versions[0].instance.name if pair.versions else pair.kernel.name
+    result = Result(
+        pair.kernel.name,
+        name,
+        device.name,
+        device.description,
+        "inconclusive",
+        "",
+        instances=pair.instances,
+    )
+    if isinstance(planner, str):
+        return replace(result, reason=planner)
+    judgement = judge(planner, device, settings)
+    used = _resources(planner, judgement, device, settings) if with_resources else None
+    return replace(
+        result,
+        verdict=judgement.verdict,
+        reason=judgement.reason,
+        advice=summaries.advice(judgement),
+        mismatch=judgement.decisive.mismatch if judgement.decisive else None,
+        faults=summaries.shown_faults(judgement.decisive),
+        tolerances={name: each for run in judgement.runs for name, each in run.tolerances.items()},
+        runs=tuple(map(summaries.summary, judgement.runs)),
+        timing=judgement.speedup,
+        resources=used,
+        architecture=f"sm_{device.compute_capability}" if used else None,
+    )
+
+
+def _resources(
+    planner: Planner, judgement: Judgement, device: Device, settings: Settings
+) -> tuple[Resources, Resources] | None:
+    """They are an extra, so a failure to get them is passed over."""
+    run = next((each for each in judgement.runs if len(each.launches) == 2), None)
+    if run is None or not find_nvcc():
+        return None
+    settings.progress("counting registers")
+
+    def of(side: Side, position: int) -> Resources:
+        launch = run.launches[position]
+        return resources(side.program, device.compute_capability, launch.block, launch.shared_bytes)
+
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            first, second = pool.map(of, (planner.original, planner.candidate), range(2))
+    except CudalintError:
+        return None
+    return first, second

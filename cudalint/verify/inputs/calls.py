@@ -1,0 +1,212 @@
+"""One side's grid, block and arguments for some sizes: from its launch, or else inferred."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import prod
+
+from cudalint import ir
+from cudalint.analysis.architectures import is_valid_block
+from cudalint.analysis.domain import aggregates
+from cudalint.analysis.domain.conditions import Condition
+from cudalint.analysis.domain.polynomial import ZERO, Polynomial
+from cudalint.analysis.domain.values import Number, Pointer, Region, Value, is_composite
+from cudalint.analysis.trace import LaunchSite
+from cudalint.source import Span
+from cudalint.verify.device import Shape
+from cudalint.verify.inputs.footprint import Footprint, Reference, Scalar, footprint
+from cudalint.verify.inputs.geometry import covering_grid
+from cudalint.verify.inputs.given import Given, GivenLaunch
+from cudalint.verify.inputs.host import concrete
+from cudalint.verify.inputs.sizes import Sizes
+from cudalint.verify.layout import Leaf
+from cudalint.verify.sides import Side
+
+_INTEGER_WORDS = ("char", "short", "int", "long")
+_USUAL_SHARED_BYTES = 16 << 10
+
+
+@dataclass
+class Call:
+    side: Side
+    scalars: dict[str, Scalar]
+    """By the name of the leaf."""
+    grid: Shape
+    block: Shape
+    shared_bytes: int
+    is_shared_known: bool
+    launch: Span | None
+    """Where the grid and block come from."""
+    footprint: Footprint
+    allocated: dict[str, int] = field(default_factory=dict)
+    """The bytes that the host allocates, by array."""
+
+    @property
+    def threads(self) -> Shape:
+        x, y, z = map(prod, zip(self.grid, self.block, strict=True))
+        return x, y, z
+
+    @property
+    def active_grid(self) -> Shape:
+        x, y, z = (
+            int(min(pair)) for pair in zip(self.grid, self.footprint.active_blocks, strict=True)
+        )
+        return x, y, z
+
+    @property
+    def cost_a_block(self) -> float:
+        return self.footprint.accesses_a_block + 2 * prod(self.block)
+
+    @property
+    def cost(self) -> float:
+        """In accesses, roughly."""
+        return self.cost_a_block * prod(self.active_grid)
+
+
+def make_call(
+    side: Side,
+    launch: LaunchSite | None,
+    sizes: Sizes,
+    given: Given,
+    usual_block: Shape,
+    original: Call | None = None,
+) -> Call | None:
+    """A candidate takes the `original`'s arrays, and whatever else its own launch does not give.
+
+    None if the original's block is one that no GPU runs. A candidate's is left for the device.
+    """
+    passed = _passed_values(side, launch)
+    scalars: dict[str, Scalar] = {}
+    regions: dict[Region, str] = {}
+    inherited = _inherited(side, original) if original else {}
+    for leaf in side.leaves:
+        value, chosen = passed.get(leaf.name), given.arguments.get(leaf.name)
+        own = None if leaf.is_pointer else _number(value)
+        if isinstance(chosen, int | float) and not (own is not None and leaf.name in sizes.asked):
+            scalars[leaf.name] = chosen
+        elif own is not None:
+            scalars[leaf.name] = own
+        elif leaf.name in inherited:
+            scalars[leaf.name] = inherited[leaf.name]
+        else:
+            scalars[leaf.name] = (
+                _pointer(leaf, value, regions) if leaf.is_pointer else _made_up(leaf, sizes)
+            )
+    wanted = given.launches[original is not None]
+    call = _with_geometry(side, scalars, launch, wanted, sizes, usual_block, original)
+    if call:
+        call.allocated = {
+            name: r.allocated_bytes for r, name in regions.items() if r.allocated_bytes
+        }
+    return call
+
+
+def _passed_values(side: Side, launch: LaunchSite | None) -> dict[str, Value]:
+    arguments = launch.arguments if launch else ()
+    return {
+        leaf.name: aggregates.extract(value, leaf.offset, leaf.type)
+        if is_composite(each.type)
+        else value
+        for holder, each, value in zip(
+            side.holders, side.function.parameters, arguments, strict=False
+        )
+        for leaf in holder.leaves
+    }
+
+
+def _number(value: Value | None) -> int | float | None:
+    match value:
+        case Polynomial():
+            return concrete(value)
+        case Number():
+            return value.number
+        case Condition() if value.is_decided(1):
+            return value.true.possible & 1
+    return None
+
+
+def _pointer(leaf: Leaf, value: Value | None, regions: dict[Region, str]) -> Scalar:
+    if value == ZERO or leaf.type.target.kind is ir.Kind.OTHER:
+        return 0
+    if (
+        isinstance(value, Pointer)
+        and (offset := concrete(value.offset)) is not None
+        and offset >= 0
+    ):
+        return Reference(regions.setdefault(value.region, leaf.name), offset)
+    return Reference(leaf.name)
+
+
+def _made_up(leaf: Leaf, sizes: Sizes) -> int | float:
+    if leaf.is_float:
+        return 0.5 + (zlib.crc32(leaf.name.encode()) % 997 + 1) / 1000
+    if leaf.type.kind is ir.Kind.BOOL or not leaf.type.name.endswith(_INTEGER_WORDS):
+        return int(sizes.trial.sizes != "ragged")  # Both ways, for a flag or an enumeration.
+    return sizes.choose(leaf.name) % (1 << 8 * leaf.type.size - 1)
+
+
+def _inherited(side: Side, original: Call) -> dict[str, Scalar]:
+    """By name, and then in order among those of one kind."""
+
+    def kind(leaf: Leaf) -> tuple[bool, bool]:
+        return leaf.is_pointer, leaf.is_float
+
+    shared = {(leaf.name, kind(leaf)) for leaf in side.leaves} & {
+        (leaf.name, kind(leaf)) for leaf in original.side.leaves
+    }
+    found = {name: original.scalars[name] for name, _ in shared}
+    spare = [leaf for leaf in original.side.leaves if leaf.name not in found]
+    for leaf in side.leaves:
+        match = next((each for each in spare if kind(each) == kind(leaf)), None)
+        if leaf.name not in found and match:
+            spare.remove(match)
+            found[leaf.name] = original.scalars[match.name]
+    return found
+
+
+def _with_geometry(
+    side: Side,
+    scalars: Mapping[str, Scalar],
+    launch: LaunchSite | None,
+    wanted: GivenLaunch,
+    sizes: Sizes,
+    usual_block: Shape,
+    original: Call | None,
+) -> Call | None:
+    grid = block = shared = place = None
+    if launch:
+        grid, block, place = _shape(launch.grid), _shape(launch.block), launch.span
+        shared = concrete(launch.shared_bytes)
+    elif original and original.launch:
+        grid, block, place = original.grid, original.block, original.launch
+        shared = original.shared_bytes if original.footprint.shared_end else None
+    if wanted.block and wanted.block != block:
+        grid = shared = place = None  # They were made for another block.
+    block = wanted.block or block or usual_block
+    if not is_valid_block(block) or min(grid or (1,)) < 1:
+        nothing = Footprint(active_blocks=(1, 1, 1))
+        return original and Call(
+            side, dict(scalars), grid or (1, 1, 1), block, 0, True, place, nothing
+        )
+    threads = original.threads if original else None
+    place = None if wanted.grid else place
+    grid = wanted.grid or grid or covering_grid(side, scalars, block, sizes.trial, threads)
+    found = footprint(side, scalars, block, grid)
+    shared = shared if wanted.shared_bytes is None else wanted.shared_bytes
+    needed = _USUAL_SHARED_BYTES if found.shared_end > 1 << 17 else int(found.shared_end)
+    is_known = shared is not None
+    return Call(
+        side,
+        dict(scalars),
+        grid,
+        block,
+        needed if shared is None else shared,
+        is_known,
+        place,
+        found,
+    )
+
+
+def _shape(extents: tuple[Polynomial, ...]) -> Shape | None:
+    x, y, z = map(concrete, extents)
+    return None if x is None or y is None or z is None else (x, y, z)

@@ -1,0 +1,231 @@
+"""A whole set of inputs for both sides, at a size that suits the device."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf, log2, prod
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.errors import CudalintError
+from cudalint.verify.device import Shape
+from cudalint.verify.inputs.arrays import Array, given_size
+from cudalint.verify.inputs.calls import Call, make_call
+from cudalint.verify.inputs.footprint import Reference
+from cudalint.verify.inputs.geometry import usual_blocks
+from cudalint.verify.inputs.given import Contents, Given
+from cudalint.verify.inputs.host import evaluate_launch
+from cudalint.verify.inputs.sizes import Sizes, halved
+from cudalint.verify.inputs.trials import Trial
+from cudalint.verify.layout import innermost, leaves
+from cudalint.verify.sides import Side, is_data
+
+MOST_BYTES = 1 << 30
+"""In all the arrays of one case."""
+
+_BYTES_AN_ACCESS = 16
+"""Making and comparing this much data costs about what one access does."""
+_UNBOUNDED_BYTES = 1 << 20
+_SMALLEST_SCALE = 1 / 8
+_BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
+
+
+class Target(NamedTuple):
+    """The size to aim for."""
+
+    most_cost: float
+    least_blocks: int = 3
+    least_threads: int = 0
+    largest_scale: int = 64
+
+
+@dataclass
+class Case:
+    trial: Trial
+    sizes: Sizes
+    original: Call
+    candidate: Call
+    arrays: dict[str, Array]
+
+    @property
+    def calls(self) -> tuple[Call, Call]:
+        return self.original, self.candidate
+
+    @property
+    def total_bytes(self) -> int:
+        return sum(array.size for array in self.arrays.values())
+
+    @property
+    def cost(self) -> float:
+        return max(self.original.cost, self.candidate.cost, self.total_bytes / _BYTES_AN_ACCESS)
+
+    @property
+    def shrunk(self) -> dict[str, int]:
+        """The host's own values, of those that were changed."""
+        launched = self.sizes.launched.items()
+        return {name: value for name, value in launched if self.sizes.values[name] != value}
+
+
+@dataclass(frozen=True)
+class Planner:
+    original: Side
+    candidate: Side
+    given: Given
+    launch: int = 0
+    """Which of each side's launches to use."""
+
+    def case(self, trial: Trial, target: Target) -> Case | None:
+        """None if the host code would not launch the original with such sizes."""
+        scale, shrunk = max(trial.least_scale, 1), dict[str, int]()
+        case = self._first_valid(trial, scale, shrunk)
+        while case and case.cost > target.most_cost:
+            if trial.may_shrink and (smaller := self._shrunk(case, target, floor=64)):
+                shrunk |= smaller
+            elif case.sizes.chosen and scale > max(trial.least_scale, _SMALLEST_SCALE):
+                scale /= 2
+            elif trial.may_shrink and (smaller := self._shrunk(case, target, floor=2)):
+                shrunk |= smaller
+            else:
+                return case
+            case, before = self._first_valid(trial, scale, shrunk), case
+            if case is None:
+                return before
+        while (
+            case and case.sizes.chosen and scale < target.largest_scale and _is_small(case, target)
+        ):
+            scale *= 2
+            larger = self._first_valid(trial, scale, shrunk)
+            is_too_large = larger and (
+                larger.cost > target.most_cost or larger.total_bytes > MOST_BYTES // 2
+            )
+            if not larger or is_too_large or larger.original.block != case.original.block:
+                break
+            case = larger
+        return case
+
+    @cached_property
+    def _usual_blocks(self) -> tuple[Shape, Shape]:
+        return usual_blocks(self.original, self.candidate)
+
+    def _shrunk(self, case: Case, target: Target, floor: int) -> dict[str, int]:
+        """Halves the largest sizes that the host fixes; equal ones stay equal in an equal trial."""
+        names = case.sizes.launched.keys() - self.given.arguments.keys()
+        values = {name: case.sizes.values[name] for name in sorted(names)}
+        changed = {}
+        # A size may count up to three times over, as the side of a cube.
+        for _ in range(max(1, int(log2(case.cost / target.most_cost) / 3))):
+            largest = max(values.values(), default=0)
+            if largest < 2 * floor:
+                break
+            tied = [name for name, value in values.items() if value == largest]
+            for name in tied if case.trial.sizes == "equal" else tied[:1]:
+                values[name] = changed[name] = halved(largest)
+        return changed
+
+    def _first_valid(self, trial: Trial, scale: float, shrunk: Mapping[str, int]) -> Case | None:
+        numbers = {name: v for name, v in self.given.arguments.items() if isinstance(v, int)}
+        for most_threads in (1024, 16, 8):
+            sizes = Sizes(trial, scale, {**shrunk, **numbers}, most_threads)
+            if case := self._case(sizes):
+                return case
+        return None
+
+    def _case(self, sizes: Sizes) -> Case | None:
+        original = self._call(self.original, sizes, None)
+        if original is None:
+            return None
+        self._equate_renamed(sizes)
+        candidate = self._call(self.candidate, sizes, original)
+        if candidate is None:
+            return None
+        arrays = {array.name: array for array in self._arrays(original, candidate)}
+        return Case(sizes.trial, sizes, original, candidate, arrays)
+
+    def _call(self, side: Side, sizes: Sizes, original: Call | None) -> Call | None:
+        launch = None
+        if side.launches:
+            site = side.launches[self.launch % len(side.launches)]
+            if (launch := evaluate_launch(site, side.function, sizes)) is None:
+                return None
+        return make_call(
+            side, launch, sizes, self.given, self._usual_blocks[original is not None], original
+        )
+
+    def _equate_renamed(self, sizes: Sizes) -> None:
+        """The candidate's host code may know the same sizes by other names."""
+        if not (launches := self.candidate.launches):
+            return
+        own = Sizes(sizes.trial, 1, sizes.values, 1024)
+        evaluate_launch(launches[self.launch % len(launches)], self.candidate.function, own)
+        theirs = [name for name in dict.fromkeys(sizes.asked) if name not in own.asked]
+        ours = [name for name in dict.fromkeys(own.asked) if name not in sizes.values]
+        for new, old in zip(ours, theirs, strict=False):
+            if own.launched.get(new) == sizes.launched.get(old):
+                sizes.values[new] = sizes.values[old]
+
+    def _arrays(self, *calls: Call) -> Iterator[Array]:
+        seen: set[str] = set()
+        for call in calls:
+            for array in (*_pointed_at(call), *_variables(call.side)):
+                if array.name not in seen:
+                    seen.add(array.name)
+                    yield self._sized(array, call)
+
+    def _sized(self, array: Array, call: Call) -> Array:
+        aliases = (
+            n for n, v in call.scalars.items() if isinstance(v, Reference) and v.array == array.name
+        )
+        wanted = (self.given.arguments.get(name) for name in (array.name, *aliases))
+        if contents := next((each for each in wanted if isinstance(each, Contents)), None):
+            array.contents, array.keeps_its_value = contents, False
+        array.role = call.footprint.roles.get(array.name, "values")
+        if array.is_variable:
+            return array
+        if size := given_size(array):
+            if size > MOST_BYTES:
+                raise CudalintError(f"`{array.name}` is larger than the {MOST_BYTES} bytes allowed")
+            array.size = array.limit = size
+            return array
+        array.limit = call.allocated.get(array.name)
+        end = call.footprint.ends.get(array.name, inf)
+        guess = (
+            array.limit
+            if array.limit and array.limit <= 64 * _UNBOUNDED_BYTES
+            else _UNBOUNDED_BYTES
+        )
+        size = int(min(guess if end == inf else end, array.limit or inf))
+        array.size = max(-(-size // array.element.size), 1) * array.element.size
+        return array
+
+
+def _is_small(case: Case, target: Target) -> bool:
+    return any(
+        prod(call.grid) < target.least_blocks or prod(call.threads) < target.least_threads
+        for call in case.calls
+    )
+
+
+def _pointed_at(call: Call) -> Iterator[Array]:
+    for leaf in call.side.leaves:
+        if isinstance(value := call.scalars[leaf.name], Reference):
+            element = innermost(leaf.type.target)
+            accessed = call.footprint.types.get(value.array, _BYTE)
+            if not element.size or (element.size == 1 and element.kind is ir.Kind.INTEGER):
+                element = innermost(accessed)  # Bytes are often only a way to do arithmetic.
+            yield Array(value.array, element, tuple(leaves(element, call.side.records)), 0)
+
+
+def _variables(side: Side) -> Iterator[Array]:
+    for variable in filter(is_data, side.variables):
+        element, size = innermost(variable.type), variable.type.size
+        parts = tuple(leaves(element, side.records))
+        keeps = variable.is_initialised or variable.type.kind is not ir.Kind.ARRAY
+        yield Array(
+            variable.device_name,
+            element,
+            parts,
+            size,
+            size,
+            is_variable=True,
+            keeps_its_value=keeps,
+        )

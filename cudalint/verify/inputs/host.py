@@ -1,0 +1,109 @@
+"""Evaluating a launch for sizes of our choosing, by interpreting the host code that makes it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.domain import arithmetic
+from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known
+from cudalint.analysis.interpreter import interpret_host
+from cudalint.analysis.interpreter.memory import describe, root_of
+from cudalint.analysis.trace import Invocation, LaunchSite
+from cudalint.verify.inputs.sizes import Sizes
+
+
+class _Slice(NamedTuple):
+    """The host's variables that a launch depends on."""
+
+    all: set[ir.Variable]
+    block: set[ir.Variable]
+    settable: set[ir.Variable]
+    """Those that hold one number throughout, which nothing else decides."""
+
+
+def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> LaunchSite | None:
+    """None if the host code does not reach the launch with these sizes."""
+    root = _root(site, kernel)
+    variables = _slice(root.function, site)
+
+    def pin(node: ir.Expression, value: Polynomial) -> Polynomial:
+        variable = root_of(node)
+        if variable not in variables.all or any(each.is_counter for each in value.origins):
+            return value
+        name, sizes_block = describe(node), variable in variables.block
+        if value.constant is None:
+            options = value.symbol.options if value.symbol else frozenset()
+            return known(sizes.choose(name, options, sizes_block=sizes_block))
+        if variable in variables.settable and not sizes_block:
+            return known(sizes.instead_of(name, value.constant))
+        return value
+
+    found = [
+        each
+        for each in interpret_host(root.function, root.arguments, pin).launches
+        if each.span == site.span and kernel.symbol in {target.symbol for target in each.kernels}
+    ]
+    # In a loop, the first launch is often a special case.
+    return found[min(1, len(found) - 1)] if found else None
+
+
+def concrete(value: Polynomial) -> int | None:
+    """With the host's loops in their second iteration; None if anything else is unknown."""
+    if not all(each.is_counter or each.definition for each in value.origins):
+        return None
+
+    def second_iteration(counter: Symbol) -> int:
+        return int(min(counter.high, 1))
+
+    return arithmetic.evaluate(value, second_iteration)
+
+
+def _root(site: LaunchSite, kernel: ir.Function) -> Invocation:
+    """The innermost function that names the kernel. Its callers only supply default values."""
+    for caller in reversed(site.callers):
+        names_it = any(each.symbol == kernel.symbol for each in caller.function.callees)
+        if names_it and caller.function.name != "operator()":
+            return caller
+    return site.callers[0]
+
+
+def _slice(root: ir.Function, site: LaunchSite) -> _Slice:
+    on_the_way = {each.function for each in site.callers}
+    functions = [each for each in ir.reachable(root) if each in on_the_way or each is root]
+    nodes = [node for each in functions if each.body for node in ir.walk(each.body)]
+    launches = [node for node in nodes if isinstance(node, ir.Launch) and node.span == site.span]
+    flows = list(_flows(nodes))
+    assigned = {root_of(n.target) for n in nodes if isinstance(n, ir.Assign | ir.Increment)}
+    literal = {
+        node.variable
+        for node in nodes
+        if isinstance(node, ir.Declare) and node.value and not _variables_in([node.value])
+    }
+    return _Slice(
+        _feeding(_variables_in(launches), flows),
+        _feeding(_variables_in(each.block for each in launches), flows),
+        (literal | set(root.parameters)) - assigned,
+    )
+
+
+def _flows(nodes: list[ir.Node]) -> Iterator[tuple[ir.Variable | None, ir.Expression]]:
+    for node in nodes:
+        match node:
+            case ir.Declare(variable=variable, value=value) if value:
+                yield variable, value
+            case ir.Assign(target=target, value=value):
+                yield root_of(target), value
+            case ir.Call(callee=ir.FunctionName(function=callee)) if not callee.library:
+                yield from zip(callee.parameters, node.arguments, strict=False)
+
+
+def _feeding(
+    variables: set[ir.Variable], flows: list[tuple[ir.Variable | None, ir.Expression]]
+) -> set[ir.Variable]:
+    while fresh := _variables_in(value for to, value in flows if to in variables) - variables:
+        variables = variables | fresh
+    return variables
+
+
+def _variables_in(roots: Iterable[ir.Node]) -> set[ir.Variable]:
+    return {node.variable for root in roots for node in ir.walk(root) if isinstance(node, ir.Name)}

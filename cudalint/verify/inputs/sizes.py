@@ -1,0 +1,80 @@
+"""Choosing a value, by name, for each integer that a launch leaves open."""
+
+import re
+from collections.abc import Mapping
+
+from cudalint.verify.inputs.trials import Trial
+
+_UNEQUAL = (64, 96, 160, 224, 32, 128)
+"""Multiples of a warp, whose products seldom coincide."""
+_RAGGED = (3, -5, 7, -1, 5, -3)
+_THREADS = {"unequal": 256, "ragged": 128, "equal": 64}
+_BLOCK_SIZE = re.compile(r"thread|block|tpb|tile|^bs$", re.IGNORECASE)
+_BY_ROLE = (
+    (r"offset|(?<!t)off$|start|begin|^base|^pad|^first", lambda size: 0),
+    (r"pitch", lambda size: 64 * size),
+    (r"^ld[a-z]?$|row_?stride|stride_?row", lambda size: 2 * size),
+    (r"^log|shift|bits", lambda size: 5),
+    (
+        r"radius|^r$|iter|step|repeat|reps$|passes|heads|^nh$|batch|channels|multiproc|sms?$",
+        lambda size: 2,
+    ),
+    (r"^is_?[a-z]|flag|mode|^dir|^inc[a-z]?$|^use", lambda size: 1),
+)
+"""What names usually mean, given a typical size. A wrong guess costs a run, never a verdict."""
+
+
+class Sizes:
+    """Both sides draw on one of these, and so agree on every name that they share."""
+
+    def __init__(
+        self, trial: Trial, scale: float, fixed: Mapping[str, int], most_threads: int
+    ) -> None:
+        """`most_threads` limits a value that becomes a block's size along one axis."""
+        self.trial = trial
+        self.values = dict(fixed)
+        self.launched: dict[str, int] = {}
+        """Constants of the host code that can be given other values."""
+        self.chosen: list[str] = []
+        """The names that got a size that grows with the scale."""
+        self.asked: list[str] = []
+        self._scale = scale
+        self._most_threads = most_threads
+
+    def instead_of(self, name: str, constant: int) -> int:
+        self.asked.append(name)
+        self.launched.setdefault(name, constant)
+        return self.values.setdefault(name, constant)
+
+    def choose(
+        self, name: str, options: frozenset[int | None] = frozenset(), *, sizes_block: bool = False
+    ) -> int:
+        """`options` are the constants that the code itself picks from."""
+        self.asked.append(name)
+        if name not in self.values:
+            self.values[name] = self._new(name, sorted(filter(None, options)), sizes_block)
+        return self.values[name]
+
+    def _new(self, name: str, options: list[int], sizes_block: bool) -> int:
+        word = re.findall(r"[A-Za-z_]\w*", f"_ {name}")[-1]
+        threads = min(_THREADS[self.trial.sizes], self._most_threads)
+        if options:
+            return min(options, key=lambda option: abs(option - threads))
+        if sizes_block and _BLOCK_SIZE.search(word):
+            return threads
+        for pattern, value in _BY_ROLE:
+            if re.search(pattern, word, re.IGNORECASE):
+                return value(int(_UNEQUAL[0] * self._scale))
+        turn = 0 if self.trial.sizes == "equal" else len(self.chosen) % len(_UNEQUAL)
+        self.chosen.append(name)
+        size = int(_UNEQUAL[turn] * self._scale)
+        if sizes_block and self._most_threads < max(_THREADS.values()):
+            size = min(size, self._most_threads)
+        return max(size + _RAGGED[turn] * (self.trial.sizes == "ragged"), 1)
+
+
+def halved(size: int) -> int:
+    """About half, and as ragged or as round as it was."""
+    remainder = size % 32 if size >= 128 else 0
+    half = (size - remainder) // 2
+    return half - half % 32 + remainder if size >= 128 else half
