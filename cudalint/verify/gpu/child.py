@@ -38,6 +38,7 @@ class Child:
                 stderr=self._printed,
                 pass_fds=[theirs.fileno()],
                 env=_environment(),
+                start_new_session=True,
             )
         self.card = self.ask(None, Card, _DRIVER_SECONDS)
 
@@ -60,7 +61,9 @@ class Child:
         return answer
 
     def stop(self) -> None:
-        self._process.kill()
+        if self._process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         # A process that is stuck in the driver can outlast even this signal.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_SECONDS)

@@ -73,12 +73,13 @@ class GpuDevice:
 
     def _build(self, program: Program, exact: bool = False) -> "GpuExecutable":
         cubin = compile_cubin(self._nvcc, program, self.compute_capability, exact=exact)
-        return GpuExecutable(self, cubin, parameter_slots(cubin.image, cubin.entry))
+        return GpuExecutable(self, program, cubin, parameter_slots(cubin.image, cubin.entry))
 
 
 @dataclass(frozen=True)
 class GpuExecutable:
     device: GpuDevice
+    program: Program
     cubin: Cubin
     slots: tuple[Slot, ...]
 
@@ -110,4 +111,7 @@ class GpuExecutable:
         given = [len(parameter.data) for parameter in launch.parameters]
         if given != expected:
             return f"the kernel takes parameters of {expected} bytes, and was given {given}"
+        for buffer in launch.buffers:
+            if buffer.is_variable and buffer.name not in self.program.variables:
+                return f"`{buffer.name}` is not among the program's variables"
         return None

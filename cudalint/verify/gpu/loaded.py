@@ -104,10 +104,9 @@ class Loaded:
     def _fill(self, buffer: Buffer) -> None:
         region = self.regions[buffer.name]
         data = driver.download(*region) if buffer.data is None else buffer.data
-        if data.size > region.size:
-            raise CudalintError(
-                f"`{buffer.name}` holds {region.size} bytes, and was given {data.size}"
-            )
+        if data.size != region.size:
+            message = f"`{buffer.name}` has {region.size} bytes, not {data.size}"
+            raise FaultError(self._job.side, Fault("launch", message))
         if buffer.addresses:
             data = self._with_addresses(data, buffer.addresses)
         driver.upload(region.address, data)

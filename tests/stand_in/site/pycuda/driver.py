@@ -1,6 +1,6 @@
 """The signatures are those of pycuda 2026.1's src/wrapper/wrap_cudadrv.cpp.
 
-STAND_IN_TROUBLE may be `no-driver`, `no-toolkit`, `no-card`, `old-driver` or `segfault`.
+STAND_IN_TROUBLE may be `no-driver`, `no-toolkit`, `no-card`, `full`, `old-driver` or `segfault`.
 """
 
 import atexit

@@ -1,0 +1,82 @@
+import ctypes
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from stand_in import stand_in_gpu  # noqa: F401
+
+SCRIPT = Path(__file__).parent.parent / "benchmarks" / "gpu_check.py"
+TIMING = {"median": 2, "low": 1.9, "high": 2.1, "original_ms": 4, "candidate_ms": 2}
+
+
+@pytest.fixture
+def gpu_check(monkeypatch, tmp_path):
+    specification = importlib.util.spec_from_file_location("gpu_check", SCRIPT)
+    module = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(module)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("PYTHONPATH", os.getenv("PYTHONPATH", str(SCRIPT.parent.parent)))
+    monkeypatch.setenv("OUT", str(tmp_path / "out"))
+    return module
+
+
+@pytest.mark.usefixtures("stand_in_gpu")
+def test_it_refuses_the_stand_in(monkeypatch, tmp_path):
+    monkeypatch.setenv("OUT", str(tmp_path))
+    run = subprocess.run([sys.executable, SCRIPT], capture_output=True, text=True)
+    assert (run.returncode, run.stdout, list(tmp_path.iterdir())) == (2, "", [])
+    assert run.stderr.startswith("gpu-check: results are recorded only from a real card")
+
+
+def test_with_no_driver_it_installs_nothing(gpu_check, monkeypatch, capsys):
+    load = ctypes.CDLL
+    monkeypatch.setattr(ctypes, "CDLL", lambda name: load(f"/absent/{name}"))
+    monkeypatch.setitem(sys.modules, "pycuda", None)
+    monkeypatch.delattr(gpu_check, "run_python")
+    assert gpu_check.main() == 2
+    message = "gpu-check: no GPU here: the NVIDIA driver (libcuda.so.1) was not found\n"
+    assert capsys.readouterr() == ("", message)
+
+
+@pytest.mark.usefixtures("stand_in_gpu")
+def test_skipped_tests_do_not_pass(gpu_check, monkeypatch):
+    monkeypatch.setenv("STAND_IN_TROUBLE", "no-card")
+    tests = gpu_check.run_tests(time.monotonic() + 60)
+    assert (tests["ok"], tests["passed"]) == (False, 0)
+    assert "test_a_strided_read_is_slower[real_gpu]" in tests["not_passed"]
+
+
+def test_a_command_is_ended_at_the_deadline(gpu_check):
+    assert gpu_check.run_python(["-c", "while True: pass"], time.monotonic() + 0.1) == (None, "")
+
+
+@pytest.mark.parametrize(
+    ("result", "status", "line"),
+    [
+        (
+            {"verdict": "equivalent", "timing": TIMING | {"words": "faster"}},
+            0,
+            "copy k equivalent 2.00x (1.90 to 2.10), 4.0000 ms to 2.0000 ms: faster",
+        ),
+        ({"verdict": "equivalent", "timing": None}, 1, "copy k equivalent"),
+        ({"verdict": "different", "timing": None}, 1, "copy k different"),
+        (None, 1, "copy no results, and exit status 0"),
+    ],
+)
+def test_the_results_file(gpu_check, project, monkeypatch, capsys, result, status, line):
+    root = project({"fixtures/verify/copy/candidate.cu": ""})
+    output = json.dumps({"results": [{"kernel": "k"} | result]}) if result else ""
+    monkeypatch.setattr(gpu_check, "ROOT", root)
+    monkeypatch.setattr(gpu_check, "install_what_is_missing", lambda _: None)
+    monkeypatch.setattr(gpu_check, "describe_machine", lambda: {"card": "made up", "nvcc": "0"})
+    monkeypatch.setattr(gpu_check, "run_tests", lambda _: {"ok": True})
+    monkeypatch.setattr(gpu_check, "run_python", lambda *_: (0, output))
+    assert gpu_check.main() == status
+    written = json.loads((root / "out" / "gpu-check.json").read_text())
+    assert (written["card"], written["passed"]) == ("made up", status == 0)
+    assert line in " ".join(capsys.readouterr().out.split())
