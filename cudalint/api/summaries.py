@@ -54,7 +54,7 @@ def advice(judgement: Judgement) -> str:
         return (
             f"the size of `{fault.buffer}` was inferred; set it with --arg '{fault.buffer}=[COUNT]'"
         )
-    if judgement.verdict != "inconclusive" or (run is None and "build" in judgement.reason):
+    if judgement.verdict != "inconclusive" or not judgement.could_run:
         return ""
     if fault and fault.is_dynamic_shared:
         return "give the size of dynamic shared memory with --shared BYTES"

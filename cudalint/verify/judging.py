@@ -40,15 +40,21 @@ class Judgement:
     decisive: Run | None = None
     """The run that the reason speaks of."""
     speedup: Speedup | None = None
+    could_run: bool = True
+    """False if the device could not build or load it, whatever the inputs."""
 
 
 def judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
+    try:
+        return _judge(planner, device, settings)
+    except CudalintError as error:
+        return Judgement("inconclusive", str(error), could_run=False)
+
+
+def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     original, candidate = planner.original, planner.candidate
     settings.progress("compiling")
-    try:
-        built = _build(device, original, candidate)
-    except BuildError as error:
-        return Judgement("inconclusive", str(error))
+    built = _build(device, original, candidate)
     runner = Runner(
         *built, settings.limits, settings.seed, settings.tolerance, device.name == "cpu"
     )
@@ -59,7 +65,7 @@ def judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
             if run.verdict in ("different", "faulty"):
                 return Judgement(run.verdict, run.reason, tuple(runs), run)
     if not any(run.verdict == "equivalent" for run in runs):
-        return _without_a_pass(runs, is_one_program=built[0] is built[1])
+        return _without_a_pass(runs, is_one_program=original.code == candidate.code)
     if doubtful := next(
         (run for run in runs if len(run.outcomes) == 2 and run.verdict == "inconclusive"), None
     ):

@@ -1,5 +1,6 @@
 """One version of a kernel, ready to build and to launch."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,6 +51,11 @@ class Side:
             Holder(name, type.size, tuple(leaves(type, self.records, name)), position)
             for name, type, position in objects
         ]
+
+    @property
+    def code(self) -> list[bytes]:
+        """The same for two copies of a kernel, wherever they are and however they are spaced."""
+        return re.sub(rb"(?m)^#line .*", b"", self.program.text).split()
 
     @cached_property
     def has_float_atomics(self) -> bool:

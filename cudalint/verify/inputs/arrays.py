@@ -114,7 +114,7 @@ def _floats(count: int, trial: Trial, chance: np.random.Generator) -> Numbers:
     if trial.data == "signed":
         return chance.uniform(-2, 2, count)
     if trial.data == "sparse":
-        sizes = 10 ** chance.uniform(-2, 1.5, count) * chance.choice((-1, 0, 1, 1), count)
+        sizes: Numbers = 10 ** chance.uniform(-2, 1.5, count) * chance.choice((-1, 0, 1, 1), count)
         sizes[:1] = 1
         return sizes
     return chance.uniform(0.1, 1 if trial.data == "tiny" else 2, count)
