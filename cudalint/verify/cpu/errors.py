@@ -11,7 +11,7 @@ _PLACED = re.compile(
 _ERROR = re.compile(r"(?:fatal )?[eE]rror: (.*)|(undefined reference to .*)")
 _UNSUPPORTED = {
     "inline PTX": r"\basm\b|no such instruction|unknown (pseudo-op|mnemonic)|invalid 'asm'",
-    "textures and surfaces": r"'(tex|surf)(1D|2D|3D|Cube)\w*'|cuda(Texture|Surface)Object_t|'texture'",
+    "textures and surfaces": r"'(tex|surf)([123]D|Cube)|cuda(Texture|Surface)Object|'texture'",
     "tensor cores": r"\b(wmma|nvcuda)\b|\bmma\.h",
     "CUB and Thrust": r"'(cub|thrust)'|\b(cub|thrust)/",
     "libcu++": r"'cuda' |\bcuda/",

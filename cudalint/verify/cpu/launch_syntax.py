@@ -9,6 +9,10 @@ _OPENING = re.compile(rb"<<<")
 _CLOSING = re.compile(rb">\s*>\s*>\s*(?=\()")
 _NAME_BEFORE = re.compile(rb"(?:\b(?!(?:else|return|do)\b)\w+\s*)\Z")
 _JOINER_BEFORE = re.compile(rb"(?:::|\.|->)\s*\Z")
+_CALL_OPENING = (
+    b"::cudalint::launcher([&](auto&... cudalint_arguments) "
+    b'__attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage)) { '
+)
 _LOOK_BACK = 1000
 _OPENERS = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}
 
@@ -21,14 +25,9 @@ def launch_edits(code: bytes) -> Iterator[Edit]:
             continue
         start = _start_of_callee(code, opening.start())
         arguments = code[closing.end() + 1 : end_of_brackets(code, closing.end()) - 1]
-        yield Edit(
-            start, start, b"::cudalint::launcher([&](auto&... cudalint_arguments) %s { " % _QUIET
-        )
+        yield Edit(start, start, _CALL_OPENING)
         yield Edit(*opening.span(), b"(%s); }, " % _forwarded(arguments))
         yield Edit(*closing.span(), b")")
-
-
-_QUIET = b'__attribute__((no_sanitize("thread")))'
 
 
 def _start_of_callee(code: bytes, end: int) -> int:

@@ -1,4 +1,4 @@
-"""What the runtime is told to do: numbers and counted strings, as `runtime/startup.cpp` reads them."""
+"""What the runtime is to do, in the numbers and counted strings of `runtime/startup.cpp`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -25,8 +25,8 @@ def setting(binary: Binary, limits: Limits, report_file: int) -> bytes:
     milliseconds = round(min(limits.seconds, 1e9) * 1000)
     return b"".join(
         [
-            _numbers(report_file, milliseconds, limits.memory_bytes, binary.compute_capability),
-            _numbers(shared_kib << 10, len(binary.variables)),
+            _numbers(report_file, milliseconds, limits.memory_bytes, shared_kib << 10),
+            _numbers(len(binary.variables)),
             *(
                 _numbers(each.address, each.size, each.reach, each.space)
                 + _text(os.fsencode(each.symbol))

@@ -1,4 +1,4 @@
-"""Turns the CUDA syntax that macros cannot, in preprocessed text, into C++. Lines keep their places."""
+"""Edits preprocessed CUDA where macros cannot turn it into C++. Lines keep their numbers."""
 
 import re
 from collections.abc import Iterator

@@ -24,9 +24,10 @@ namespace {
        offset, region->name.c_str(), region->size);
 }
 
-// String literals, virtual tables and the built-in variables.
-bool is_in_executable(Address address) {
-  return address >= address_of(__executable_start) && address < address_of(_end);
+// String literals, virtual tables, the built-in variables and the launch's arguments.
+bool is_untracked(Address address) {
+  return (address >= address_of(__executable_start) && address < address_of(_end)) ||
+         address - address_of(thread_body.closure) < thread_body.closure_bytes;
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ __attribute__((always_inline)) inline Region* observe(Address address, Size byte
                                                       Site site) {
   if (is_on_a_stack(address) || !running) return nullptr;
   Region* region = region_near(address);
-  if (!region && is_in_executable(address)) return nullptr;
+  if (!region && is_untracked(address)) return nullptr;
   const Size offset = region ? address - region->begin : 0;
   if (!region || offset >= region->size || bytes > region->size - offset)
     fail_for_bounds(region, address, bytes, is_write, site);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "access.h"
+#include "host_calls.h"
 #include "scheduler.h"
 
 namespace cudalint {
@@ -112,7 +113,10 @@ void __tsan_atomic_thread_fence(int) { cudalint_fence(true); }
 void __tsan_atomic_signal_fence(int) {}
 
 void __tsan_func_entry(void* caller) {
-  if (!running) return;
+  if (!running) {
+    if (is_identifying_kernel) stop_at_kernel_entry(__builtin_return_address(0));
+    return;
+  }
   Thread& thread = *running;
   if (thread.call_depth < tracked_calls) thread.callers[thread.call_depth] = site_at(address_of(caller));
   thread.call_depth += 1;

@@ -3,6 +3,7 @@
 #include "collectives.cpp"
 #include "compiler_hooks.cpp"
 #include "fiber.cpp"
+#include "host_calls.cpp"
 #include "library_calls.cpp"
 #include "memory.cpp"
 #include "ordering.cpp"

@@ -38,7 +38,6 @@ template <class T> class Pool {
 Pool<Fiber> fiber_pool;
 Pool<WarpTrace> trace_pool;
 Fiber scheduler_fiber;
-ThreadBody thread_body;
 
 // The warp that has the turn, and its lanes that have yet to take theirs.
 Warp* turn_warp;
@@ -179,7 +178,7 @@ void suspend() {
   pass_turn(*running->fiber);
 }
 
-std::string launch_error(const Launch& launch, Size static_shared_bytes) {
+std::string shape_error(const Launch& launch) {
   const Shape grid = launch.grid, block = launch.block;
   if (!grid.x || !grid.y || !grid.z) return "the grid is empty";
   if (!block.x || !block.y || !block.z) return "the block is empty";
@@ -189,10 +188,6 @@ std::string launch_error(const Launch& launch, Size static_shared_bytes) {
     return "the block exceeds (1024, 1024, 64)";
   if (const unsigned threads = block.x * block.y * block.z; threads > max_block_threads)
     return "the block has " + std::to_string(threads) + " threads, and the limit is 1024";
-  if (launch.shared_bytes > max_shared_bytes ||
-      launch.shared_bytes + static_shared_bytes > max_shared_bytes)
-    return "the block has " + std::to_string(launch.shared_bytes + static_shared_bytes) +
-           " bytes of shared memory, and the limit is " + std::to_string(max_shared_bytes);
   return "";
 }
 

@@ -13,11 +13,11 @@ struct Launch {
   const std::vector<Shape>* only_blocks = nullptr;
 };
 
-inline int compute_capability;
+inline ThreadBody thread_body;
 inline Size max_shared_bytes;
 
-// Why a GPU would refuse the launch, or else empty.
-std::string launch_error(const Launch&, Size static_shared_bytes);
+// Why a GPU would refuse the launch's grid or block, or else empty.
+std::string shape_error(const Launch&);
 void run_grid(const Launch&);
 
 // Gives way to other threads. It returns once the scheduler finds the running one runnable.

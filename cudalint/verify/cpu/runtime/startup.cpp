@@ -65,7 +65,6 @@ Plan read_setting() {
   report_file = plan.number();
   const Word milliseconds = plan.number();
   start_watchdog(milliseconds, plan.number());
-  compute_capability = plan.number();
   max_shared_bytes = plan.number();
   read_variables(plan);
   std::atexit(report_totals);
@@ -126,6 +125,16 @@ std::vector<void*> read_parameters(Plan& plan) {
   return parameters;
 }
 
+void require_valid(const Launch& launch) {
+  if (const std::string error = shape_error(launch); !error.empty()) fail({"launch"}, "%s", error.c_str());
+  Size shared_bytes = launch.shared_bytes;
+  for (const Region* region : shared_regions)
+    if (region != dynamic_shared) shared_bytes += region->size;
+  if (shared_bytes > max_shared_bytes || launch.shared_bytes > max_shared_bytes)
+    fail({"launch"}, "the block has %zu bytes of shared memory, and the limit is %zu", shared_bytes,
+         max_shared_bytes);
+}
+
 void run_planned_launch(Plan& plan) {
   const std::vector<MirroredVariable> variables = read_buffers(plan);
   for (Region* region : named_regions) read_addresses(plan, region->bytes());
@@ -136,12 +145,7 @@ void run_planned_launch(Plan& plan) {
   for (Shape& index : only_blocks) index = plan.shape();
   if (runs_some_blocks) launch.only_blocks = &only_blocks;
 
-  Size static_shared_bytes = 0;
-  for (const Region* region : shared_regions)
-    if (region != dynamic_shared) static_shared_bytes += region->size;
-  if (const std::string error = launch_error(launch, static_shared_bytes); !error.empty())
-    fail({"launch"}, "%s", error.c_str());
-
+  require_valid(launch);
   run_grid(launch);
   for (const auto [variable, mirror] : variables)
     std::memcpy(mirror->bytes(), variable->bytes(), mirror->size);

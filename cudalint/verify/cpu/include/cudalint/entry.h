@@ -10,7 +10,7 @@ template <class... Parameters> struct Signature {
   static constexpr Size sizes[] = {sizeof...(Parameters), sizeof(Parameters)...};
 
   template <Size... i>
-  __attribute__((no_sanitize("thread"))) static void call(void (*kernel)(Parameters...),
+  CUDALINT_UNOBSERVED static void call(void (*kernel)(Parameters...),
                                                           void** values, std::index_sequence<i...>) {
     kernel(*static_cast<std::remove_reference_t<Parameters>*>(values[i])...);
   }
@@ -25,7 +25,7 @@ using CudalintSignature = decltype(cudalint::signature_of(CUDALINT_KERNEL));
 
 extern "C" {
 
-void cudalint_run_thread(void* values) {
+CUDALINT_UNOBSERVED void cudalint_run_thread(void* values) {
   CudalintSignature::call(CUDALINT_KERNEL, static_cast<void**>(values), CudalintSignature::Indices());
 }
 

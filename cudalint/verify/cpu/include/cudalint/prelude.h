@@ -29,12 +29,17 @@
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
 #define CUDALINT_INLINE inline __attribute__((always_inline))
+#define CUDALINT_UNOBSERVED __attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage))
 
 #include <assert.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "runtime_calls.h"
+#include "value_support.h"
+// A call that the runtime is not told of must not report its blocks, or it would look like a loop.
+#undef CUDALINT_ROUTINE
+#define CUDALINT_ROUTINE inline CUDALINT_UNOBSERVED
 #include "values.h"
 
 extern "C" const uint3 threadIdx, blockIdx;
@@ -42,6 +47,7 @@ extern "C" const dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
 
 #include "atomics.h"
+#include "host_types.h"
 #include "loads.h"
 #include "warp.h"
 

@@ -8,6 +8,10 @@ using Word = unsigned long long;
 
 enum class Atomic { integer, floating, compare_and_swap };
 enum class Vote { count, all, any };
+enum class Refusal { none, shape, shared_memory };
+
+// What a block may have unless its kernel asks for more.
+constexpr Size default_shared_bytes = 48 << 10;
 
 struct Shape {
   unsigned x, y, z;
@@ -17,6 +21,7 @@ struct Shape {
 struct ThreadBody {
   void (*run)(void* closure);
   void* closure;
+  Size closure_bytes;
 };
 
 }  // namespace cudalint
@@ -34,9 +39,9 @@ unsigned cudalint_ballot(unsigned mask, bool predicate);
 // Fills the entries of `values` for the lanes that took part, and returns their mask.
 unsigned cudalint_gather(unsigned mask, cudalint::Word value, cudalint::Word values[32]);
 unsigned cudalint_active_lanes();
-// Where each thread of the block leaves a pointer for the others in a tile of several warps.
-const void* cudalint_offered_by(unsigned rank);
+// How the threads in a tile of several warps exchange values.
 void cudalint_offer(const void* value);
+const void* cudalint_offered_by(unsigned rank);
 // Like cudalint_sync_warps, but it orders no memory accesses.
 void cudalint_meet_warps(unsigned warps_in_tile);
 
@@ -48,4 +53,13 @@ void cudalint_copy_aligned(void* to, const void* from, cudalint::Size, cudalint:
 
 [[noreturn]] void cudalint_trap();
 long long cudalint_clock();
+
+// For host code.
+cudalint::Refusal cudalint_launch(cudalint::Shape grid, cudalint::Shape block,
+                                  cudalint::Size shared_bytes, cudalint::ThreadBody);
+cudalint::Size cudalint_max_shared_bytes();
+void cudalint_allow_shared_bytes(const void* kernel, cudalint::Size);
+void* cudalint_allocate(cudalint::Size);
+bool cudalint_release(void*);
+bool cudalint_check_range(const void*, cudalint::Size, bool must_be_device_memory);
 }

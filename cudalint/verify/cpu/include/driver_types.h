@@ -1,0 +1,2 @@
+// The prelude has these types.
+#pragma once
