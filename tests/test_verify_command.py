@@ -145,6 +145,14 @@ def test_a_fixed_huge_launch_runs_the_first_the_last_and_sampled_blocks(verify):
     assert verify(HUGE, HUGE.replace("= blockIdx.x;", "= min(blockIdx.x, N / 4 - 2);"))[0] == 1
 
 
+def test_shrinking_does_not_hide_a_fixed_grid_that_falls_short(verify):
+    host = "void run(float* x, float* y) { launch(x, y, 1 << 22); }"
+    fixed = SCALE.replace("(size + 63) / 64, 64", "1 << 14, 256") + host
+    status, result = verify(fixed, fixed.replace("1 << 14, 256", "1 << 15, 128"))
+    assert (status, [bool(run["shrunk"]) for run in result["runs"]]) == (0, [True] * 3)
+    assert verify(fixed, fixed.replace("1 << 14, 256", "1 << 14, 128"))[1]["verdict"] == "different"
+
+
 def test_settings_and_options_give_inputs(verify):
     settings = '[kernels.scale]\nblock = 32\ngrid = 2\nargs = { n = 50, in = "2..2[64]" }'
     constant = SCALE.replace("in[i] * 3.0f", "6")

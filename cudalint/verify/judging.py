@@ -15,7 +15,7 @@ from cudalint.verify.running import Run, Runner, Verdict
 from cudalint.verify.sides import Side
 from cudalint.verify.timing import Speedup
 
-_ON_CPU = Target(most_cost=2e6)
+_ON_CPU = Target(most_cost=2e6, most_bytes=MOST_BYTES // 4)
 _ON_GPU = Target(most_cost=2e8)
 _WHOLE_LAUNCH_ON_CPU = 1e8
 """What a run may cost when a sample of blocks has settled nothing."""
@@ -104,10 +104,14 @@ def _launches_in_common(original: Side, candidate: Side) -> int:
 def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]:
     target = _ON_CPU if runner.can_skip_blocks else _ON_GPU
     expected: dict[str, set[extents.Formula]] = {}
-    has_passed, timeouts = False, 0
+    passed: Case | None = None
+    timeouts = 0
     for trial in (*trials.USUAL, *trials.LAST_RESORTS):
-        if timeouts > 1 or (has_passed and trial in trials.LAST_RESORTS):
-            return
+        is_wanted = passed is None or trial in trials.USUAL
+        if passed and trial is trials.FULL_SIZE:
+            is_wanted = planner.may_hide_a_short_grid(passed)
+        if timeouts > 1 or not is_wanted:
+            continue
         settings.progress(f"running {trial.sizes} sizes")
         case = planner.case(trial, target)
         if case is None or case.total_bytes > MOST_BYTES:
@@ -126,7 +130,7 @@ def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]
             run = patient.run(case, inf)
         if trial is trials.USUAL[0] and run.outcomes[0].usage and not run.is_sampled:
             expected = extents.formulas(case, run.outcomes[0].usage) if case.sizes.chosen else {}
-        has_passed |= run.verdict == "equivalent"
+        passed = case if run.verdict == "equivalent" else passed
         timeouts += any(fault.kind == "timeout" for fault in run.faults)
         yield run
 

@@ -71,7 +71,7 @@ class Runner:
         if before.usage and not run.is_sampled:
             found = extents.formulas(case, before.usage)
             if any(
-                known and not known & found.get(name, set())
+                known and not known & found.get(name, known)
                 for name, known in (expected or {}).items()
             ):
                 return replace(run, reason="the original overruns or leaves out a ragged edge")

@@ -12,7 +12,7 @@ from cudalint.verify.device import Shape
 from cudalint.verify.inputs.arrays import Array, given_size
 from cudalint.verify.inputs.calls import Call, make_call
 from cudalint.verify.inputs.footprint import Reference
-from cudalint.verify.inputs.geometry import usual_blocks
+from cudalint.verify.inputs.geometry import coverage, usual_blocks
 from cudalint.verify.inputs.given import Contents, Given
 from cudalint.verify.inputs.host import evaluate_launch
 from cudalint.verify.inputs.sizes import Sizes, halved
@@ -26,6 +26,10 @@ MOST_BYTES = 1 << 30
 _BYTES_AN_ACCESS = 16
 """Making and comparing this much data costs about what one access does."""
 _UNBOUNDED_BYTES = 1 << 20
+"""To begin with. An array grows if the original needs more."""
+_GENTLE_STEPS = (range(256, 1 << 64), range(4, 17, 4), range(128, 256))
+"""Which sizes are halved first. The small round ones are batches and the like."""
+_HARSH_STEPS = (range(32, 128), range(4, 32))
 _SMALLEST_SCALE = 1 / 8
 _BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
 
@@ -34,6 +38,7 @@ class Target(NamedTuple):
     """The size to aim for."""
 
     most_cost: float
+    most_bytes: int = MOST_BYTES
     least_blocks: int = 3
     least_threads: int = 0
     largest_scale: int = 64
@@ -56,8 +61,12 @@ class Case:
         return sum(array.size for array in self.arrays.values())
 
     @property
+    def work(self) -> float:
+        return max(self.original.cost, self.candidate.cost)
+
+    @property
     def cost(self) -> float:
-        return max(self.original.cost, self.candidate.cost, self.total_bytes / _BYTES_AN_ACCESS)
+        return max(self.work, self.total_bytes / _BYTES_AN_ACCESS)
 
     @property
     def shrunk(self) -> dict[str, int]:
@@ -76,14 +85,18 @@ class Planner:
 
     def case(self, trial: Trial, target: Target) -> Case | None:
         """None if the host code would not launch the original with such sizes."""
-        scale, shrunk = max(trial.least_scale, 1), dict[str, int]()
+        scale = max(trial.least_scale, 1)
+        # Shrinking takes many steps, so it goes on from where it stopped for a trial like this.
+        shrunk = self._shrunk_before.setdefault((trial.sizes == "equal", trial.may_shrink), {})
         case = self._first_valid(trial, scale, shrunk)
         while case and case.cost > target.most_cost:
-            if trial.may_shrink and (smaller := self._shrunk(case, target, floor=64)):
+            if smaller := self._shrunk(case, target, _GENTLE_STEPS):
                 shrunk |= smaller
+            elif case.work <= target.most_cost and case.total_bytes <= target.most_bytes:
+                return case
             elif case.sizes.chosen and scale > max(trial.least_scale, _SMALLEST_SCALE):
                 scale /= 2
-            elif trial.may_shrink and (smaller := self._shrunk(case, target, floor=2)):
+            elif smaller := self._shrunk(case, target, _HARSH_STEPS):
                 shrunk |= smaller
             else:
                 return case
@@ -95,31 +108,47 @@ class Planner:
         ):
             scale *= 2
             larger = self._first_valid(trial, scale, shrunk)
-            is_too_large = larger and (
-                larger.cost > target.most_cost or larger.total_bytes > MOST_BYTES // 2
-            )
-            if not larger or is_too_large or larger.original.block != case.original.block:
+            if not larger or larger.original.block != case.original.block:
+                break
+            if larger.cost > target.most_cost or larger.total_bytes > target.most_bytes:
                 break
             case = larger
         return case
+
+    def may_hide_a_short_grid(self, case: Case) -> bool:
+        """A grid that stays as it is while sizes shrink can cover those, and not the real ones."""
+        whole = self._first_valid(case.trial, 1, {}) if case.shrunk else None
+        if whole is None or whole.candidate.grid != case.candidate.grid:
+            return False
+        ours, theirs = (
+            coverage(call.side, call.scalars, call.block, call.grid) for call in whole.calls
+        )
+        is_alike = (whole.original.grid, whole.original.block) == (
+            whole.candidate.grid,
+            whole.candidate.block,
+        )
+        return theirs != "whole" and not (is_alike and ours == theirs)
+
+    @cached_property
+    def _shrunk_before(self) -> dict[tuple[bool, bool], dict[str, int]]:
+        return {}
 
     @cached_property
     def _usual_blocks(self) -> tuple[Shape, Shape]:
         return usual_blocks(self.original, self.candidate)
 
-    def _shrunk(self, case: Case, target: Target, floor: int) -> dict[str, int]:
+    def _shrunk(self, case: Case, target: Target, steps: tuple[range, ...]) -> dict[str, int]:
         """Halves the largest sizes that the host fixes; equal ones stay equal in an equal trial."""
         names = case.sizes.launched.keys() - self.given.arguments.keys()
-        values = {name: case.sizes.values[name] for name in sorted(names)}
+        values = {name: case.sizes.values[name] for name in sorted(names) if case.trial.may_shrink}
         changed = {}
         # A size may count up to three times over, as the side of a cube.
         for _ in range(max(1, int(log2(case.cost / target.most_cost) / 3))):
-            largest = max(values.values(), default=0)
-            if largest < 2 * floor:
-                break
+            options = (max((v for v in values.values() if v in step), default=0) for step in steps)
+            largest = next(filter(None, options), None)
             tied = [name for name, value in values.items() if value == largest]
             for name in tied if case.trial.sizes == "equal" else tied[:1]:
-                values[name] = changed[name] = halved(largest)
+                values[name] = changed[name] = halved(values[name])
         return changed
 
     def _first_valid(self, trial: Trial, scale: float, shrunk: Mapping[str, int]) -> Case | None:
@@ -188,12 +217,7 @@ class Planner:
             return array
         array.limit = call.allocated.get(array.name)
         end = call.footprint.ends.get(array.name, inf)
-        guess = (
-            array.limit
-            if array.limit and array.limit <= 64 * _UNBOUNDED_BYTES
-            else _UNBOUNDED_BYTES
-        )
-        size = int(min(guess if end == inf else end, array.limit or inf))
+        size = int(min(_UNBOUNDED_BYTES if end == inf else end, array.limit or inf))
         array.size = max(-(-size // array.element.size), 1) * array.element.size
         return array
 

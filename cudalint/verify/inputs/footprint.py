@@ -40,7 +40,7 @@ Scalar: TypeAlias = int | float | Reference
 @dataclass
 class Footprint:
     ends: dict[str, float] = field(default_factory=dict)
-    """For each array, a bound on one past the last byte touched. Guards are not applied."""
+    """For each array, a bound on one past the last byte touched."""
     by_data: set[str] = field(default_factory=set)
     """The arrays where data decides which elements are touched."""
     types: dict[str, ir.Type] = field(default_factory=dict)
@@ -83,7 +83,7 @@ def _value(leaf: Leaf, scalar: Scalar, regions: Mapping[str, Region]) -> Value:
 
 
 def _add(found: Footprint, access: Access) -> None:
-    region, end = access.region, access.offset.bounds()[1] + access.type.size
+    region, end = access.region, _end(access)
     if region.space is ir.Space.GLOBAL:
         found.ends[region.name] = max(found.ends.get(region.name, 0), end)
         if access.assumptions or any(
@@ -100,6 +100,18 @@ def _add(found: Footprint, access: Access) -> None:
             if any(symbol.is_counter for symbol in monomial):
                 found.roles |= dict.fromkeys(_arrays_read_for(tested), "offsets")
                 found.strides |= {symbol.name for symbol in monomial}
+
+
+def _end(access: Access) -> float:
+    """Blocks that its guards keep out are not counted, though threads that they do are."""
+    last_blocks = {
+        symbol: int(limit) - 1
+        for symbol in access.offset.symbols
+        if symbol.name.startswith("blockIdx.")
+        and (limit := _active_blocks(access, symbol.name[-1])) <= symbol.high
+    }
+    ends = (access.offset.substitute(each) for each in (last_blocks, dict.fromkeys(last_blocks, 0)))
+    return max(each.bounds()[1] for each in ends) + access.type.size
 
 
 def _arrays_read_for(value: Polynomial) -> set[str]:

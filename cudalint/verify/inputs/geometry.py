@@ -1,7 +1,8 @@
-"""A grid and a block for a kernel that has no launch to go by."""
+"""What a kernel's own code says of its block and grid."""
 
 from collections.abc import Mapping
 from math import inf
+from typing import Literal
 
 from cudalint.analysis import shapes
 from cudalint.analysis.domain.lanes import WARP_SIZE
@@ -49,3 +50,19 @@ def covering_grid(
             extents.append(int(limit))
     x, y, z = extents
     return x, y, z
+
+
+def coverage(
+    side: Side, scalars: Mapping[str, Scalar], block: Shape, grid: Shape
+) -> Literal["whole", "short", "unknown"]:
+    """Whether `grid` reaches as far as the kernel's own guards let it."""
+    used = shapes.builtins_used(side.function)
+    found = footprint(side, scalars, block, UNKNOWN_GRID)
+    needs = [
+        (limit, grid[axis])
+        for axis, limit in enumerate(found.active_blocks)
+        if ("blockIdx", axis) in used and f"gridDim.{'xyz'[axis]}" not in found.strides
+    ]
+    if any(limit == inf for limit, _ in needs):
+        return "unknown"
+    return "short" if any(limit > blocks for limit, blocks in needs) else "whole"

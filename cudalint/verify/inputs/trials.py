@@ -16,9 +16,10 @@ class Trial:
 
 
 USUAL = (Trial("unequal", "positive"), Trial("ragged", "signed"), Trial("equal", "sparse"))
+FULL_SIZE = Trial("equal", "positive", may_shrink=False)
 LAST_RESORTS = (
     Trial("equal", "tiny"),
     Trial("equal", "positive", least_scale=4),
-    Trial("equal", "positive", may_shrink=False),
+    FULL_SIZE,
 )
 """For when the original survives none of the usual ones."""
