@@ -30,6 +30,7 @@ class Places:
         # Debug information has relative paths joined to the folder of the build.
         self._paths = {os.path.normpath(self._folder / path): path for path in paths}
         self._frames: dict[int, list[Place]] = {0: []}
+        self._innermost_lines: dict[int, int] = {}
 
     def look_up(self, sites: Iterable[int]) -> None:
         """Sites are return addresses, so the call is just before each."""
@@ -38,15 +39,20 @@ class Places:
             return
         request = "".join(f"{site - 1:#x}\n" for site in unknown).encode()
         found: dict[int, list[Place]] = {site: [] for site in unknown}
-        frames: list[Place] = []
+        site = 0
         for line in os.fsdecode(run_tool(self._command, self._folder, request).stdout).split("\n"):
             if re.fullmatch(r"0x[0-9a-f]+", line):
-                frames = found[int(line, 16) + 1]
+                site = int(line, 16) + 1
             elif frame := _FRAME.fullmatch(line):
+                self._innermost_lines.setdefault(site, int(frame[2]))
                 path = self._paths.get(os.path.normpath(self._folder / frame[1]))
                 if path is not None:
-                    frames.append(Place(path, int(frame[2])))
+                    found[site].append(Place(path, int(frame[2])))
         self._frames.update(found)
+
+    def innermost_line(self, site: int) -> int | None:
+        """In whatever file."""
+        return self._innermost_lines.get(site)
 
     def of(self, site: int) -> Place | None:
         """The innermost line that is the user's."""

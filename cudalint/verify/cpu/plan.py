@@ -26,7 +26,7 @@ def setting(binary: Binary, limits: Limits, report_file: int) -> bytes:
     return b"".join(
         [
             _numbers(report_file, milliseconds, limits.memory_bytes, shared_kib << 10),
-            _numbers(len(binary.variables)),
+            _numbers(len(binary.vector_sites), *binary.vector_sites, len(binary.variables)),
             *(
                 _numbers(each.address, each.size, each.reach, each.space)
                 + _text(os.fsencode(each.symbol))

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cudalint.verify.cpu.flags import CLANG, GCC, Flags
 from cudalint.verify.device import BuildError, MissingToolError
 
 INCLUDE_FOLDER = Path(__file__).parent / "include"
@@ -52,6 +53,10 @@ class Toolchain:
     def version(self) -> str:
         printed = run_tool([self.compiler, "--version"], Path()).stdout
         return printed.decode(errors="replace").partition("\n")[0]
+
+    @property
+    def flags(self) -> Flags:
+        return CLANG if "clang" in self.version else GCC
 
     def runtime(self) -> Path:
         """The object file, from the cache if its sources and the compiler are unchanged."""

@@ -42,6 +42,8 @@ __attribute__((always_inline)) inline Region* observe(Address address, Size byte
   if (!region || offset >= region->size || bytes > region->size - offset)
     fail_for_bounds(region, address, bytes, is_write, site);
 
+  if (address & (piece - 1)) require_alignment(address, piece, site);
+
   Thread& thread = *running;
   thread.site = site;
   if (offset + bytes > region->used_end) region->used_end = offset + bytes;
@@ -81,7 +83,6 @@ void observe_volatile_write(Address address, Size bytes, Site site) {
 }
 
 void observe_atomic(Address address, Size bytes, Atomic atomic, Site site) {
-  require_alignment(address, bytes, site);
   // A compare-and-swap loop starts from a plain read, and checks for itself that it was current.
   Region* region = atomic == Atomic::compare_and_swap
                        ? observe<Kind::signal, true>(address, bytes, bytes, site)
@@ -92,7 +93,7 @@ void observe_atomic(Address address, Size bytes, Atomic atomic, Site site) {
   order_signal(true);
 }
 
-void require_alignment(Address address, Size alignment, Site site) {
+__attribute__((noinline)) void require_alignment(Address address, Size alignment, Site site) {
   const Region* region = running && address % alignment ? region_near(address) : nullptr;
   if (!region) return;
   const long long offset = address - region->begin;
@@ -125,8 +126,6 @@ void cudalint_copy_aligned(void* to, const void* from, Size bytes, Size zero_fil
   if (zero_fill > bytes || (bytes != 4 && bytes != 8 && bytes != 16))
     fail({"crash", site}, "%s starts an asynchronous copy of %zu bytes, %zu of them zeros",
          describe_running_thread().c_str(), bytes, zero_fill);
-  require_alignment(address_of(to), bytes, site);
-  require_alignment(address_of(from), bytes, site);
   if (copied) observe<Kind::read, false>(address_of(from), copied, bytes, site);
   observe<Kind::write, true>(address_of(to), bytes, bytes, site);
   std::memmove(to, from, copied);

@@ -5,6 +5,9 @@
 
 namespace cudalint {
 
+// Whether the type that is accessed there is aligned to 16 bytes. See `alignment.py`.
+inline bool* const is_vector_site = table_by_site<bool>();
+
 // The GPU would move `piece` bytes with each instruction. Returns null for private memory.
 template <Kind kind, bool is_write> Region* observe(Address, Size bytes, Size piece, Site);
 

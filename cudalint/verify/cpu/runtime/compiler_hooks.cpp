@@ -9,10 +9,41 @@
 namespace cudalint {
 namespace {
 
-// The compiler says only that such a struct is oddly sized or loosely aligned. Most are of words.
-Size piece_of_struct(Size bytes) {
-  const Size largest = bytes == 2 || bytes == 4 ? bytes / 2 : 4;
-  return std::min(bytes & -bytes, largest);
+// What -fsanitize=alignment passes.
+struct AlignmentCheck {
+  const char* path;
+  unsigned line, column;
+  const void* type;
+  unsigned char log_alignment;
+};
+
+struct {
+  Address address;
+  Size alignment = 1;
+} last_misaligned;
+
+// The size of each instruction that a GPU would use for an access.
+template <Size bytes> Size piece_of_value(Address address, Site site) {
+  // Such as a pair of doubles, which the compiler does not tell from a float4.
+  return bytes == 16 && address % 16 && !is_vector_site[site] ? 8 : bytes;
+}
+
+// The compiler says only that it is oddly sized or loosely aligned. Most such are made of words.
+Size piece_of_struct(Address address, Size bytes, Site site) {
+  if (address == last_misaligned.address && bytes % last_misaligned.alignment == 0)
+    return last_misaligned.alignment;
+  if (bytes % 16 == 0 && is_vector_site[site] && address % 16 == 0) return 16;
+  return Size(1) << __builtin_ctzll(address | bytes | (bytes == 2 || bytes == 4 ? bytes / 2 : 4));
+}
+
+template <Kind kind, Size bytes> void observe_value(const void* pointer, Site site) {
+  const Address address = address_of(pointer);
+  observe<kind, kind == Kind::write>(address, bytes, piece_of_value<bytes>(address, site), site);
+}
+
+template <Kind kind> void observe_struct(const void* pointer, Size bytes, Site site) {
+  const Address address = address_of(pointer);
+  observe<kind, kind == Kind::write>(address, bytes, piece_of_struct(address, bytes, site), site);
 }
 
 template <class T, class Update> T update_atomically(T* address, Site site, Update update) {
@@ -32,14 +63,6 @@ template <class T> bool compare_and_swap(T* address, T* expected, T desired, Sit
                                      __ATOMIC_SEQ_CST);
 }
 
-// The start of what -fsanitize=alignment passes.
-struct TypeMismatch {
-  const char* path;
-  unsigned line, column;
-  const void* type;
-  unsigned char log_alignment;
-};
-
 }  // namespace
 
 extern "C" {
@@ -48,10 +71,10 @@ void __tsan_init() {}
 
 #define CUDALINT_ACCESS_HOOKS(bytes)                                                \
   __attribute__((flatten)) void __tsan_read##bytes(void* address) {                               \
-    observe<Kind::read, false>(address_of(address), bytes, bytes, CUDALINT_CALLER);                \
+    observe_value<Kind::read, bytes>(address, CUDALINT_CALLER);                \
   }                                                                                                \
   __attribute__((flatten)) void __tsan_write##bytes(void* address) {                              \
-    observe<Kind::write, true>(address_of(address), bytes, bytes, CUDALINT_CALLER);                \
+    observe_value<Kind::write, bytes>(address, CUDALINT_CALLER);                \
   }                                                                                                \
   void __tsan_volatile_read##bytes(void* address) {                                               \
     observe_volatile_read(address_of(address), bytes, CUDALINT_CALLER);                            \
@@ -66,15 +89,30 @@ CUDALINT_ACCESS_HOOKS(8)
 CUDALINT_ACCESS_HOOKS(16)
 
 void __tsan_read_range(void* address, Size bytes) {
-  observe<Kind::read, false>(address_of(address), bytes, piece_of_struct(bytes), CUDALINT_CALLER);
+  observe_struct<Kind::read>(address, bytes, CUDALINT_CALLER);
 }
 
 void __tsan_write_range(void* address, Size bytes) {
-  observe<Kind::write, true>(address_of(address), bytes, piece_of_struct(bytes), CUDALINT_CALLER);
+  observe_struct<Kind::write>(address, bytes, CUDALINT_CALLER);
 }
 
+// Clang's forms of the two above.
+#define CUDALINT_UNALIGNED_HOOKS(bytes) \
+  void __tsan_unaligned_read##bytes(void* address) { \
+    observe_struct<Kind::read>(address, bytes, CUDALINT_CALLER); \
+  } \
+  void __tsan_unaligned_write##bytes(void* address) { \
+    observe_struct<Kind::write>(address, bytes, CUDALINT_CALLER); \
+  }
+CUDALINT_UNALIGNED_HOOKS(2)
+CUDALINT_UNALIGNED_HOOKS(4)
+CUDALINT_UNALIGNED_HOOKS(8)
+CUDALINT_UNALIGNED_HOOKS(16)
+
+void __tsan_vptr_read(void* address) { observe_value<Kind::read, sizeof(void*)>(address, CUDALINT_CALLER); }
+
 void __tsan_vptr_update(void* address, void*) {
-  observe<Kind::write, true>(address_of(address), sizeof(void*), sizeof(void*), CUDALINT_CALLER);
+  observe_value<Kind::write, sizeof(void*)>(address, CUDALINT_CALLER);
 }
 
 #define CUDALINT_UPDATE_HOOK(bits, name, result)                                                   \
@@ -120,7 +158,8 @@ void __tsan_func_entry(void* caller) {
   Thread& thread = *running;
   if (thread.call_depth < tracked_calls) thread.callers[thread.call_depth] = site_at(address_of(caller));
   thread.call_depth += 1;
-  thread.site = 0;
+  // This call comes before the first block of the function.
+  thread.site = CUDALINT_CALLER;
 }
 
 void __tsan_func_exit() {
@@ -141,8 +180,9 @@ void __sanitizer_cov_trace_pc() {
   if (--thread.events_left_in_turn <= 0) suspend();
 }
 
-void __ubsan_handle_type_mismatch_v1(const TypeMismatch* mismatch, void* address) {
-  require_alignment(address_of(address), std::min(1u << mismatch->log_alignment, 16u), CUDALINT_CALLER);
+// GCC may test a pointer before adding a constant to it, so this alone is not a fault.
+void __ubsan_handle_type_mismatch_v1(const AlignmentCheck* check, void* pointer) {
+  last_misaligned = {address_of(pointer), std::min(Size(1) << check->log_alignment, Size(16))};
 }
 }
 

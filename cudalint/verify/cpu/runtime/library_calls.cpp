@@ -16,7 +16,7 @@ Region* device_heap;
 
 template <Kind kind> void observe_bytes(const void* pointer, Size bytes, Site site) {
   const Address address = address_of(pointer);
-  const Size piece = Size(1) << __builtin_ctzll(address | bytes | 4);
+  const Size piece = Size(1) << __builtin_ctzll(address | bytes | 16);
   if (bytes) observe<kind, kind == Kind::write>(address, bytes, piece, site);
 }
 
@@ -43,8 +43,6 @@ void* cudalint_memmove(void* to, const void* from, Size bytes) {
   return std::memmove(to, from, bytes);
 }
 
-void* cudalint_memcpy(void* to, const void* from, Size bytes) __attribute__((alias("cudalint_memmove")));
-
 void* cudalint_memset(void* to, int value, Size bytes) {
   observe_bytes<Kind::write>(to, bytes, CUDALINT_CALLER);
   return std::memset(to, value, bytes);
@@ -64,6 +62,11 @@ void cudalint_delete(void* pointer) {
 
 #define CUDALINT_ALIAS(result, name, target, ...)                                                  \
   result name(__VA_ARGS__) __attribute__((alias(#target)));
+CUDALINT_ALIAS(void*, cudalint_memcpy, cudalint_memmove, void*, const void*, Size)
+// Clang copies every struct with these.
+CUDALINT_ALIAS(void*, __tsan_memcpy, cudalint_memmove, void*, const void*, Size)
+CUDALINT_ALIAS(void*, __tsan_memmove, cudalint_memmove, void*, const void*, Size)
+CUDALINT_ALIAS(void*, __tsan_memset, cudalint_memset, void*, int, Size)
 CUDALINT_ALIAS(void*, cudalint_new_array, cudalint_new, Size)
 CUDALINT_ALIAS(void, cudalint_delete_array, cudalint_delete, void*)
 CUDALINT_ALIAS(void, cudalint_delete_sized, cudalint_delete, void*)

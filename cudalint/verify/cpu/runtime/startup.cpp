@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "access.h"
 #include "memory.h"
 #include "report.h"
 #include "scheduler.h"
@@ -66,6 +67,7 @@ Plan read_setting() {
   const Word milliseconds = plan.number();
   start_watchdog(milliseconds, plan.number());
   max_shared_bytes = plan.number();
+  for (auto count = plan.number(); count--;) is_vector_site[site_at(plan.number())] = true;
   read_variables(plan);
   std::atexit(report_totals);
   return plan;

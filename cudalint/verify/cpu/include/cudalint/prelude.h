@@ -29,7 +29,11 @@
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
 #define CUDALINT_INLINE inline __attribute__((always_inline))
+#ifdef __clang__
+#define CUDALINT_UNOBSERVED __attribute__((disable_sanitizer_instrumentation, no_sanitize("coverage")))
+#else
 #define CUDALINT_UNOBSERVED __attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage))
+#endif
 
 #include <assert.h>
 #include <stdio.h>
