@@ -49,6 +49,9 @@ def judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
         return _judge(planner, device, settings)
     except CudalintError as error:
         return Judgement("inconclusive", str(error), could_run=False)
+    except Exception as error:  # A fault of cudalint's own costs one kernel, and is never a pass.
+        reason = f"internal error ({type(error).__name__}: {error})"
+        return Judgement("inconclusive", reason, could_run=False)
 
 
 def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
@@ -59,8 +62,14 @@ def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
         *built, settings.limits, settings.seed, settings.tolerance, device.name == "cpu"
     )
     runs: list[Run] = []
-    for launch in range(_launches_in_common(original, candidate)):
-        for run in _runs(replace(planner, launch=launch), runner, settings):
+    planners = [replace(planner, launch=n) for n in range(_launches_in_common(original, candidate))]
+    # With the same host code on both sides, a fault cannot lie in what is not followed of it.
+    if original.launches and candidate.host_code in (original.host_code, []):
+        planners.append(replace(planner, runs_host_code=False))
+    for each in planners:
+        if runs and not each.runs_host_code:
+            break
+        for run in _runs(each, runner, settings):
             runs.append(run)
             if run.verdict in ("different", "faulty"):
                 return Judgement(run.verdict, run.reason, tuple(runs), run)
@@ -115,6 +124,8 @@ def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]
         settings.progress(f"running {trial.sizes} sizes")
         case = planner.case(trial, target)
         if case is None or case.total_bytes > MOST_BYTES:
+            if passed and trial is trials.FULL_SIZE:
+                raise CudalintError("the candidate's grid may fall short of sizes too large to run")
             continue
         run = runner.run(case, target.most_cost, expected if trial.sizes == "ragged" else None)
         if (

@@ -57,6 +57,12 @@ class Side:
         """The same for two copies of a kernel, wherever they are and however they are spaced."""
         return re.sub(rb"(?m)^#line .*", b"", self.program.text).split()
 
+    @property
+    def host_code(self) -> list[list[bytes]]:
+        """The same for two copies of the functions that lead to its launches."""
+        spans = (caller.function.span for each in self.launches for caller in each.callers)
+        return [self.sources[path].data[start:end].split() for path, start, end in spans]
+
     @cached_property
     def has_float_atomics(self) -> bool:
         return any(

@@ -1,6 +1,6 @@
 """The abstract interpreter. It runs a kernel for one block of threads, or a host function."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import inf
 
 from cudalint import ir
@@ -27,10 +27,14 @@ def interpret(
 
 
 def interpret_host(
-    function: ir.Function, arguments: Arguments | None = None, pin: Pin | None = None
+    function: ir.Function,
+    arguments: Arguments | None = None,
+    pin: Pin | None = None,
+    skipped: Container[ir.Function] = (),
 ) -> Trace:
     machine = _Interpreter(function, (1, 1, 1), _builtins((1, 1, 1), UNKNOWN_GRID))
-    machine.is_host, machine.pin, machine.most_steps = True, pin, _MOST_HOST_STEPS
+    machine.is_host, machine.most_steps = True, _MOST_HOST_STEPS
+    machine.pin, machine.skipped = pin, skipped
     return _run(machine, arguments or {})
 
 

@@ -36,6 +36,8 @@ def call(machine: Machine, node: ir.Call) -> Value:
     if not isinstance(callee, Functions) or len(callee.targets) != 1:
         return library.call_unknown(machine, node, None, this)
     [function] = callee.targets
+    if function in machine.skipped:
+        return UNSET
     if machine.is_host and function.library:
         if function.name in host.FLOAT_FUNCTIONS:
             return host.call_on_floats(machine, function, node)

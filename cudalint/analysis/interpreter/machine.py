@@ -1,7 +1,7 @@
 """The interpreter's state: which threads are running, what they hold, and who left early."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import count
 from math import prod
 from typing import NamedTuple
@@ -86,6 +86,8 @@ class Machine(ABC):
         self.uniform_loads: dict[Region, dict[Polynomial, Unknown]] = {}
         self.is_host = False
         self.pin: Pin | None = None
+        self.skipped: Container[ir.Function] = ()
+        """Calls of these do nothing."""
         self.long_loops: set[int] = set()
         self.iterations = count(1)
         self.iteration = 0

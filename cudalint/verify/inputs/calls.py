@@ -189,7 +189,7 @@ def _with_geometry(
             side, dict(scalars), grid or (1, 1, 1), block, 0, True, place, nothing
         )
     threads = original.threads if original else None
-    place = None if wanted.grid else place
+    place = None if wanted.grid or not grid else place
     grid = wanted.grid or grid or covering_grid(side, scalars, block, sizes.trial, threads)
     found = footprint(side, scalars, block, grid)
     shared = shared if wanted.shared_bytes is None else wanted.shared_bytes

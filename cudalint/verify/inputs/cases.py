@@ -1,12 +1,13 @@
 """A whole set of inputs for both sides, at a size that suits the device."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, log2, prod
 from typing import NamedTuple
 
 from cudalint import ir
+from cudalint.analysis.trace import LaunchSite
 from cudalint.errors import CudalintError
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.arrays import Array, given_size
@@ -30,7 +31,7 @@ _UNBOUNDED_BYTES = 1 << 20
 _GENTLE_STEPS = (range(256, 1 << 64), range(4, 17, 4), range(128, 256))
 """Which sizes are halved first. The small round ones are batches and the like."""
 _HARSH_STEPS = (range(32, 128), range(4, 32))
-_SMALLEST_SCALE = 1 / 8
+_SMALLEST_SCALE, _LARGEST_FIRST_SCALE = 1 / 8, 512
 _BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
 
 
@@ -82,6 +83,8 @@ class Planner:
     given: Given
     launch: int = 0
     """Which of each side's launches to use."""
+    runs_host_code: bool = True
+    """Otherwise only what is constant at a launch is used, and the rest is inferred."""
 
     def case(self, trial: Trial, target: Target) -> Case | None:
         """None if the host code would not launch the original with such sizes."""
@@ -89,6 +92,10 @@ class Planner:
         # Shrinking takes many steps, so it goes on from where it stopped for a trial like this.
         shrunk = self._shrunk_before.setdefault((trial.sizes == "equal", trial.may_shrink), {})
         case = self._first_valid(trial, scale, shrunk)
+        # A grid that is rounded down is empty for small sizes.
+        while case is None and scale < _LARGEST_FIRST_SCALE:
+            scale *= 8
+            case = self._first_valid(trial, scale, shrunk)
         while case and case.cost > target.most_cost:
             if smaller := self._shrunk(case, target, _GENTLE_STEPS):
                 shrunk |= smaller
@@ -155,7 +162,7 @@ class Planner:
         numbers = {name: v for name, v in self.given.arguments.items() if isinstance(v, int)}
         for most_threads in (1024, 16, 8):
             sizes = Sizes(trial, scale, {**shrunk, **numbers}, most_threads)
-            if case := self._case(sizes):
+            if (case := self._case(sizes)) or not sizes.may_size_a_block:
                 return case
         return None
 
@@ -163,18 +170,23 @@ class Planner:
         original = self._call(self.original, sizes, None)
         if original is None:
             return None
-        self._equate_renamed(sizes)
-        candidate = self._call(self.candidate, sizes, original)
+        if self.candidate is self.original and len(set(self.given.launches)) == 1:
+            candidate: Call | None = replace(original)
+        else:
+            self._equate_renamed(sizes)
+            candidate = self._call(self.candidate, sizes, original)
         if candidate is None:
             return None
         arrays = {array.name: array for array in self._arrays(original, candidate)}
         return Case(sizes.trial, sizes, original, candidate, arrays)
 
     def _call(self, side: Side, sizes: Sizes, original: Call | None) -> Call | None:
-        launch = None
+        launch: LaunchSite | None = None
         if side.launches:
-            site = side.launches[self.launch % len(side.launches)]
-            if (launch := evaluate_launch(site, side.function, sizes)) is None:
+            launch = side.launches[self.launch % len(side.launches)]
+            if self.runs_host_code and not (
+                launch := evaluate_launch(launch, side.function, sizes)
+            ):
                 return None
         return make_call(
             side, launch, sizes, self.given, self._usual_blocks[original is not None], original

@@ -108,7 +108,7 @@ def _end(access: Access) -> float:
         symbol: int(limit) - 1
         for symbol in access.offset.symbols
         if symbol.name.startswith("blockIdx.")
-        and (limit := _active_blocks(access, symbol.name[-1])) <= symbol.high
+        and (limit := _active_blocks(access, symbol.name[-1])) - 1 < symbol.high
     }
     ends = (access.offset.substitute(each) for each in (last_blocks, dict.fromkeys(last_blocks, 0)))
     return max(each.bounds()[1] for each in ends) + access.type.size

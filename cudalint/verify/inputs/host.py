@@ -38,11 +38,15 @@ def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> Laun
             return known(sizes.instead_of(name, value.constant))
         return value
 
-    found = [
-        each
-        for each in interpret_host(root.function, root.arguments, pin).launches
-        if each.span == site.span and kernel.symbol in {target.symbol for target in each.kernels}
-    ]
+    def is_wanted(launch: LaunchSite) -> bool:
+        return launch.span == site.span and kernel.symbol in {
+            each.symbol for each in launch.kernels
+        }
+
+    trace = interpret_host(
+        root.function, root.arguments, pin, _other_launchers(root.function, site)
+    )
+    found = list(filter(is_wanted, trace.launches))
     # In a loop, the first launch is often a special case.
     return found[min(1, len(found) - 1)] if found else None
 
@@ -65,6 +69,12 @@ def _root(site: LaunchSite, kernel: ir.Function) -> Invocation:
         if names_it and caller.function.name != "operator()":
             return caller
     return site.callers[0]
+
+
+def _other_launchers(root: ir.Function, site: LaunchSite) -> set[ir.Function]:
+    """Running these would only take time."""
+    others = set(ir.reachable(root)) - {each.function for each in site.callers}
+    return {each for each in others if each.launches and each.result.kind is ir.Kind.VOID}
 
 
 def _slice(root: ir.Function, site: LaunchSite) -> _Slice:

@@ -38,6 +38,8 @@ class Sizes:
         self.chosen: list[str] = []
         """The names that got a size that grows with the scale."""
         self.asked: list[str] = []
+        self.may_size_a_block = False
+        """Whether `most_threads` had a say in any value."""
         self._scale = scale
         self._most_threads = most_threads
 
@@ -57,6 +59,7 @@ class Sizes:
 
     def _new(self, name: str, options: list[int], sizes_block: bool) -> int:
         word = re.findall(r"[A-Za-z_]\w*", f"_ {name}")[-1]
+        self.may_size_a_block |= sizes_block or bool(options)
         threads = min(_THREADS[self.trial.sizes], self._most_threads)
         if options:
             return min(options, key=lambda option: abs(option - threads))
