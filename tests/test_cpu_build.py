@@ -120,14 +120,6 @@ def test_build_errors(device, body, message):
         device.build(Program(text.encode(), "k"))
 
 
-def test_cpp20_is_used_where_it_is_needed(device):
-    text = b"""template <class T> concept Small = sizeof(T) < 8;
-    template <Small T> __global__ void k(T* p) { *p = 20; }"""
-    pointer, buffer = Parameter(bytes(8), (Address(0, "p"),)), Buffer("p", np.zeros(1, np.uint8))
-    launch = Launch((1, 1, 1), (1, 1, 1), 0, (pointer,), (buffer,))
-    assert device.build(Program(text, "k<char>")).run(launch, Limits()).buffers["p"][0] == 20
-
-
 def test_no_compiler(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("CXX", raising=False)

@@ -1,26 +1,24 @@
 """Compiles CUDA text into an executable that reports its accesses to the runtime."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalint.verify.cpu import image
+from cudalint.verify.cpu import image, rewrite
 from cudalint.verify.cpu.alignment import vector_sites
 from cudalint.verify.cpu.elf import Elf
 from cudalint.verify.cpu.errors import build_error
 from cudalint.verify.cpu.launch_syntax import launch_edits
 from cudalint.verify.cpu.places import Places, user_paths
-from cudalint.verify.cpu.rewrite import apply_edits, code_only, shared_memory_edits
 from cudalint.verify.cpu.toolchain import INCLUDE_FOLDER, Toolchain, run_tool
 
+_OBSERVED_FUNCTIONS = (
+    *("memcpy", "memmove", "memset", "malloc", "free"),
+    *("sincos", "sincosf", "frexp", "frexpf", "modf", "modff", "remquo", "remquof"),
+)
 _REDIRECTED_CALLS = {
-    "memcpy": "cudalint_memcpy",
-    "memmove": "cudalint_memmove",
-    "memset": "cudalint_memset",
-    "malloc": "cudalint_malloc",
-    "free": "cudalint_free",
+    **{name: f"cudalint_{name}" for name in _OBSERVED_FUNCTIONS},
     "clock": "cudalint_library_clock",
     "__assert_fail": "cudalint_assert_fail",
     "_Znwm": "cudalint_new",
@@ -33,7 +31,6 @@ _REDIRECTED_CALLS = {
 # The runtime must not be linked to the user's instrumented copy of a template that both use.
 _PRIVATE_SYMBOLS = ("--remove-section=.group", "--wildcard", "-G", "main", "-G", "cudalint_*")
 _LINK_FLAGS = ("-no-pie", "-pthread", "-Wl,--emit-relocs")
-_NEEDS_CPP20 = re.compile(rb"std=c\+\+2[0a]|C\+\+20")
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ def build(
         *("-U_FORTIFY_SOURCE", "-isystem", str(INCLUDE_FOLDER)),
         *("-include", "cudalint/prelude.h", *options, "-x", "c++", _as_operand(source)),
     ]
-    paths = _compile(toolchain, preprocessing, folder, "gnu++17")
+    paths = _compile(toolchain, preprocessing, folder)
     compiled = Elf(folder / "program.o")
     symbols = image.own_symbols(compiled)
     (folder / "layout.ld").write_bytes(os.fsencode(image.linker_script(symbols)))
@@ -84,20 +81,21 @@ def _as_operand(path: Path) -> str:
     return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
-def _compile(
-    toolchain: Toolchain, preprocessing: Sequence[str], folder: Path, standard: str
-) -> frozenset[str]:
+def _compile(toolchain: Toolchain, preprocessing: Sequence[str], folder: Path) -> frozenset[str]:
     """Writes `program.o`, and returns the paths of the user's files."""
-    compiler = [toolchain.compiler, f"-std={standard}", *toolchain.flags.language]
+    compiler = [toolchain.compiler, *toolchain.flags.language]
     result = run_tool([*compiler, "-E", *preprocessing], Path())
-    paths = user_paths(result.stdout)
+    text = rewrite.with_plain_line_markers(result.stdout)
+    paths = user_paths(text)
     if not result.returncode:
-        code = code_only(result.stdout)
-        text = apply_edits(result.stdout, [*shared_memory_edits(code), *launch_edits(code)])
-        (folder / "program.ii").write_bytes(text)
+        code = rewrite.code_only(text)
+        edits = [
+            *rewrite.shared_memory_edits(code),
+            *rewrite.noinline_edits(code),
+            *launch_edits(code),
+        ]
+        (folder / "program.ii").write_bytes(rewrite.apply_edits(text, edits))
         result = run_tool([*compiler, *toolchain.flags.instrumentation, "-c", "program.ii"], folder)
-    if not result.returncode:
-        return paths
-    if standard == "gnu++17" and _NEEDS_CPP20.search(result.stderr):
-        return _compile(toolchain, preprocessing, folder, "gnu++20")
-    raise build_error(result.stderr, paths)
+    if result.returncode:
+        raise build_error(result.stderr, paths)
+    return paths

@@ -10,7 +10,7 @@ _PLACED = re.compile(
 )
 _ERROR = re.compile(r"(?:fatal )?[eE]rror: (.*)|(undefined reference to .*)")
 _UNSUPPORTED = {
-    "inline PTX": r"\basm\b|no such instruction|unknown (pseudo-op|mnemonic)|(in|out)put constraint",
+    "inline PTX": r"\basm\b|no such instruction|unknown (pseudo-op|mnemonic)|put constraint",
     "textures and surfaces": r"'(tex|surf)([123]D|Cube)|cuda(Texture|Surface)Object|'texture'",
     "tensor cores": r"\b(wmma|nvcuda)\b|\bmma\.h",
     "CUB and Thrust": r"'(cub|thrust)'|\b(cub|thrust)/",

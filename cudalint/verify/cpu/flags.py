@@ -11,6 +11,7 @@ class Flags:
 
 
 _LANGUAGE = (
+    "-std=gnu++20",
     *("-w", "-Wno-narrowing", "-fdiagnostics-color=never", "-fno-pie", "-fno-stack-protector"),
     *("-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv", "-fsigned-char", "-fno-math-errno"),
 )
@@ -33,7 +34,11 @@ GCC = Flags(
 CLANG = Flags(
     (*_LANGUAGE, "-O0", "-Wno-register"),
     (
-        *(*_INSTRUMENTATION, "-fsanitize-coverage=bb,no-prune,trace-pc", "-fsanitize=thread"),
+        *(
+            *_INSTRUMENTATION,
+            "-fsanitize-coverage=bb,no-prune,trace-pc",
+            "-fsanitize=thread,alignment",
+        ),
         *("-mllvm", "-tsan-distinguish-volatile", "-mllvm", "-tsan-instrument-read-before-write"),
     ),
 )

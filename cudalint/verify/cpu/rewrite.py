@@ -11,8 +11,11 @@ _NOT_CODE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SHARED = re.compile(rb"__shared__\b(?<!\w__shared__)")
+_NOINLINE = re.compile(rb"__noinline__\b(?<!\w__noinline__)(?!\s*[\]),])")
 _STORAGE_OR_ALIGNMENT = re.compile(rb"\b(extern|static|__shared__|alignas|__attribute__)\b")
-_UNSIZED_ARRAY = re.compile(rb"(\w+)\s*\[\s*\]((?:\s*\[[^\]]*\])*)")
+_ARRAY = re.compile(rb"(\w+)(?:\s*\[[^\]]*\])+")
+_MARKER_WITH_ESCAPES = re.compile(rb'\n# \d+ "[^\n\\]*\\[^\n]*')
+_ESCAPE = re.compile(rb"\\(?:([23][0-7]{2})|.)")
 _CLOSERS = {ord("("): ord(")"), ord("["): ord("]"), ord("{"): ord("}")}
 
 
@@ -20,6 +23,15 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: bytes
+
+
+def with_plain_line_markers(text: bytes) -> bytes:
+    """Clang writes paths beyond ASCII in octal, and then refuses to read them."""
+
+    def unescaped(marker: re.Match[bytes]) -> bytes:
+        return _ESCAPE.sub(lambda each: bytes([int(each[1], 8)]) if each[1] else each[0], marker[0])
+
+    return _MARKER_WITH_ESCAPES.sub(unescaped, text)
 
 
 def code_only(text: bytes) -> bytes:
@@ -64,13 +76,18 @@ def shared_memory_edits(code: bytes) -> Iterator[Edit]:
             yield Edit(*qualifier.span(), marked)
             continue
         yield Edit(*qualifier.span(), b"static")
-        for array in _UNSIZED_ARRAY.finditer(code, qualifier.end(), end):
+        for array in _ARRAY.finditer(code, qualifier.end(), end):
             name = array[1]
             if name in last_declared and _is_one_scope(code[last_declared[name] : start]):
                 name += b"_declared_again_%d" % array.start()
             last_declared[array[1]] = end
             yield Edit(*array.span(1), b"(&%s)" % name)
             yield Edit(array.end(), array.end(), b" = (decltype(%s))cudalint_dynamic_shared" % name)
+
+
+def noinline_edits(code: bytes) -> Iterator[Edit]:
+    """The C++ library uses the same word as an attribute's name, so it cannot be an empty macro."""
+    return (Edit(*each.span(), b"") for each in _NOINLINE.finditer(code))
 
 
 def _is_alignment_attribute(code: bytes, word: re.Match[bytes]) -> bool:

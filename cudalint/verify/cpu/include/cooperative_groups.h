@@ -8,7 +8,8 @@ class thread_group {
  public:
   enum class Span { lanes, warps, block, grid };
 
-  CUDALINT_INLINE thread_group(Span span, cudalint::Word rank, cudalint::Word size, unsigned lanes = 0)
+  CUDALINT_INLINE thread_group(Span span, cudalint::Word rank, cudalint::Word size,
+                               unsigned lanes = 0)
       : span_(span), lanes_(lanes), rank_(rank), size_(size) {}
   CUDALINT_INLINE unsigned long long thread_rank() const { return rank_; }
   CUDALINT_INLINE unsigned long long size() const { return size_; }
@@ -75,7 +76,8 @@ class coalesced_group : public thread_group {
   CUDALINT_INLINE explicit coalesced_group(unsigned lanes, unsigned index = 0, unsigned count = 1)
       : thread_group(Span::lanes, __builtin_popcount(lanes & ((1u << cudalint::lane()) - 1)),
                      __builtin_popcount(lanes), lanes),
-        index_(index), count_(count) {}
+        index_(index),
+        count_(count) {}
   CUDALINT_INLINE unsigned thread_rank() const { return thread_group::thread_rank(); }
   CUDALINT_INLINE unsigned size() const { return thread_group::size(); }
   CUDALINT_INLINE unsigned num_threads() const { return size(); }
@@ -122,7 +124,9 @@ class coalesced_group : public thread_group {
 namespace cudalint {
 
 // The lanes of the running thread's tile, for a size that is a power of two up to 32.
-CUDALINT_INLINE unsigned tile_lanes(unsigned size) { return ~0u >> (32 - size) << (lane() & -size); }
+CUDALINT_INLINE unsigned tile_lanes(unsigned size) {
+  return ~0u >> (32 - size) << (lane() & -size);
+}
 
 }  // namespace cudalint
 
@@ -136,11 +140,14 @@ template <unsigned Size, class Parent = void> class thread_block_tile : public t
  public:
   CUDALINT_INLINE thread_block_tile(unsigned index, unsigned count)
       : thread_group(is_in_warp ? Span::lanes : Span::warps, thread_rank(), Size, lanes()),
-        index_(index), count_(count) {}
+        index_(index),
+        count_(count) {}
   template <class Other>
   CUDALINT_INLINE thread_block_tile(const thread_block_tile<Size, Other>& tile)
       : thread_block_tile(tile.meta_group_rank(), tile.meta_group_size()) {}
-  CUDALINT_INLINE operator coalesced_group() const { return coalesced_group(lanes(), index_, count_); }
+  CUDALINT_INLINE operator coalesced_group() const {
+    return coalesced_group(lanes(), index_, count_);
+  }
 
   static CUDALINT_INLINE unsigned thread_rank() { return cudalint_thread_rank() % Size; }
   static constexpr unsigned size() { return Size; }
@@ -234,7 +241,8 @@ CUDALINT_INLINE coalesced_group labeled_partition(const Group& parent, Label lab
   return coalesced_group(__match_any_sync(parent.lanes(), label));
 }
 
-template <class Group> CUDALINT_INLINE coalesced_group binary_partition(const Group& parent, bool side) {
+template <class Group>
+CUDALINT_INLINE coalesced_group binary_partition(const Group& parent, bool side) {
   const unsigned lanes = __match_any_sync(parent.lanes(), side);
   return coalesced_group(lanes, side, 2);
 }

@@ -4,23 +4,24 @@
 #define __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_API_H__
 
-#include "cudalint/launch.h"
-// These two report their errors through the one above.
 #include "cudalint/host_device.h"
 #include "cudalint/host_memory.h"
+#include "cudalint/launch.h"
 
 inline cudaError_t cudaPeekAtLastError() { return cudalint::last_error; }
 inline cudaError_t cudaGetLastError() { return std::exchange(cudalint::last_error, cudaSuccess); }
 
 inline const char* cudaGetErrorName(cudaError_t error) {
-#define CUDALINT_NAME(name, value, text) if (error == name) return #name;
+#define CUDALINT_NAME(name, value, text)                                                           \
+  if (error == name) return #name;
   CUDALINT_ERRORS(CUDALINT_NAME)
 #undef CUDALINT_NAME
   return "unrecognized error code";
 }
 
 inline const char* cudaGetErrorString(cudaError_t error) {
-#define CUDALINT_TEXT(name, value, text) if (error == name) return text;
+#define CUDALINT_TEXT(name, value, text)                                                           \
+  if (error == name) return text;
   CUDALINT_ERRORS(CUDALINT_TEXT)
 #undef CUDALINT_TEXT
   return cudaGetErrorName(error);
@@ -33,8 +34,12 @@ inline cudaError_t cudaProfilerStart() { return cudaSuccess; }
 inline cudaError_t cudaProfilerStop() { return cudaSuccess; }
 
 struct CUstream_st {};
-inline cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudalint::answer(stream, new CUstream_st); }
-inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) { return cudaStreamCreate(stream); }
+inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudalint::answer(stream, new CUstream_st);
+}
+inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  return cudaStreamCreate(stream);
+}
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
   return cudaStreamCreate(stream);
 }
@@ -44,7 +49,9 @@ inline cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
 inline cudaError_t cudaStreamQuery(cudaStream_t) { return cudaSuccess; }
-inline cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) { return cudaSuccess; }
+inline cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) {
+  return cudaSuccess;
+}
 inline cudaError_t cudaLaunchHostFunc(cudaStream_t, void (*function)(void*), void* data) {
   function(data);
   return cudaSuccess;
@@ -54,8 +61,12 @@ inline cudaError_t cudaLaunchHostFunc(cudaStream_t, void (*function)(void*), voi
 struct CUevent_st {
   long long milliseconds;
 };
-inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned = 0) { return cudalint::answer(event, new CUevent_st{}); }
-inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cudaEventCreate(event); }
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned = 0) {
+  return cudalint::answer(event, new CUevent_st{});
+}
+inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
+  return cudaEventCreate(event);
+}
 inline cudaError_t cudaEventDestroy(cudaEvent_t event) {
   delete event;
   return cudaSuccess;

@@ -55,7 +55,8 @@ __attribute__((always_inline)) inline Region* observe(Address address, Size byte
   if (region->space == Space::constant) return region;
 
   check_for_races<kind>(*region, offset, bytes, site);
-  const auto event = region->space == Space::shared ? EventKind::shared_access : EventKind::global_access;
+  const auto event =
+      region->space == Space::shared ? EventKind::shared_access : EventKind::global_access;
   for (Size done = 0; done < bytes; done += piece) {
     thread.trace->add({{site, thread.call_depth, std::uint8_t(piece), event}, address + done});
     thread.events_left_in_turn -= 1;

@@ -8,6 +8,14 @@ namespace cudalint {
 // Whether the type that is accessed there is aligned to 16 bytes. See `alignment.py`.
 inline bool* const is_vector_site = table_by_site<bool>();
 
+// The last pointer that the compiler found misaligned for its type, just before the access.
+inline struct {
+  Address address = 0;
+  Size alignment = 1;
+
+  bool is_of(Address start, Size bytes) const { return start == address && bytes % alignment == 0; }
+} last_misaligned;
+
 // The GPU would move `piece` bytes with each instruction. Returns null for private memory.
 template <Kind kind, bool is_write> Region* observe(Address, Size bytes, Size piece, Site);
 

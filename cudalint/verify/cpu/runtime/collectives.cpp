@@ -64,13 +64,21 @@ void complete_warp_call(Warp& warp, Thread* threads, unsigned lanes) {
 // Calls `visit` for each thread that is alive in `warps`.
 template <class Visit> void for_each_thread(Block& block, unsigned warps, Visit visit) {
   for_each_bit(warps & all_lanes >> (max_block_warps - block.warp_count), [&](unsigned number) {
-    for_each_bit(block.warps[number].alive, [&](unsigned lane) { visit(block.thread(number, lane)); });
+    for_each_bit(block.warps[number].alive,
+                 [&](unsigned lane) { visit(block.thread(number, lane)); });
   });
 }
 
 [[noreturn]] void fail_for_different_barriers(const Thread& a, Shape a_block, const Thread& b,
                                               Shape b_block) {
-  fail({"barrier", a.site, b.site}, "%s and %s wait at different barriers",
+  // Within one function that was not inlined, it is the calls that differ.
+  Site a_site = a.site, b_site = b.site;
+  for (unsigned depth = std::min<unsigned>({a.call_depth, b.call_depth, tracked_calls});
+       a_site == b_site && depth--;) {
+    a_site = a.callers[depth];
+    b_site = b.callers[depth];
+  }
+  fail({"barrier", a_site, b_site}, "%s and %s wait at different barriers",
        describe_thread(a.rank, a_block).c_str(), describe_thread(b.rank, b_block).c_str());
 }
 
@@ -189,7 +197,8 @@ void fail_for_deadlock(Block& block) {
     fail_for_different_barriers(*stuck, block.index, *absent, block.index);
   }
   const Thread* lanes = stuck - stuck->lane();
-  absent = lanes + lowest(lanes_where(lanes, stuck->mask & block.warp_of(*stuck).alive, is_elsewhere));
+  absent =
+      lanes + lowest(lanes_where(lanes, stuck->mask & block.warp_of(*stuck).alive, is_elsewhere));
   fail({"barrier", stuck->site, absent->site},
        "%s waits in a warp call with the mask 0x%08x for %s, which waits elsewhere",
        describe_thread(stuck->rank, block.index).c_str(), stuck->mask,

@@ -17,11 +17,6 @@ struct AlignmentCheck {
   unsigned char log_alignment;
 };
 
-struct {
-  Address address;
-  Size alignment = 1;
-} last_misaligned;
-
 // The size of each instruction that a GPU would use for an access.
 template <Size bytes> Size piece_of_value(Address address, Site site) {
   // Such as a pair of doubles, which the compiler does not tell from a float4.
@@ -30,8 +25,7 @@ template <Size bytes> Size piece_of_value(Address address, Site site) {
 
 // The compiler says only that it is oddly sized or loosely aligned. Most such are made of words.
 Size piece_of_struct(Address address, Size bytes, Site site) {
-  if (address == last_misaligned.address && bytes % last_misaligned.alignment == 0)
-    return last_misaligned.alignment;
+  if (last_misaligned.is_of(address, bytes)) return last_misaligned.alignment;
   if (bytes % 16 == 0 && is_vector_site[site] && address % 16 == 0) return 16;
   return Size(1) << __builtin_ctzll(address | bytes | (bytes == 2 || bytes == 4 ? bytes / 2 : 4));
 }
@@ -69,17 +63,17 @@ extern "C" {
 
 void __tsan_init() {}
 
-#define CUDALINT_ACCESS_HOOKS(bytes)                                                \
-  __attribute__((flatten)) void __tsan_read##bytes(void* address) {                               \
-    observe_value<Kind::read, bytes>(address, CUDALINT_CALLER);                \
+#define CUDALINT_ACCESS_HOOKS(bytes)                                                               \
+  __attribute__((flatten)) void __tsan_read##bytes(void* address) {                                \
+    observe_value<Kind::read, bytes>(address, CUDALINT_CALLER);                                    \
   }                                                                                                \
-  __attribute__((flatten)) void __tsan_write##bytes(void* address) {                              \
-    observe_value<Kind::write, bytes>(address, CUDALINT_CALLER);                \
+  __attribute__((flatten)) void __tsan_write##bytes(void* address) {                               \
+    observe_value<Kind::write, bytes>(address, CUDALINT_CALLER);                                   \
   }                                                                                                \
-  void __tsan_volatile_read##bytes(void* address) {                                               \
+  void __tsan_volatile_read##bytes(void* address) {                                                \
     observe_volatile_read(address_of(address), bytes, CUDALINT_CALLER);                            \
   }                                                                                                \
-  void __tsan_volatile_write##bytes(void* address) {                                              \
+  void __tsan_volatile_write##bytes(void* address) {                                               \
     observe_volatile_write(address_of(address), bytes, CUDALINT_CALLER);                           \
   }
 CUDALINT_ACCESS_HOOKS(1)
@@ -97,19 +91,21 @@ void __tsan_write_range(void* address, Size bytes) {
 }
 
 // Clang's forms of the two above.
-#define CUDALINT_UNALIGNED_HOOKS(bytes) \
-  void __tsan_unaligned_read##bytes(void* address) { \
-    observe_struct<Kind::read>(address, bytes, CUDALINT_CALLER); \
-  } \
-  void __tsan_unaligned_write##bytes(void* address) { \
-    observe_struct<Kind::write>(address, bytes, CUDALINT_CALLER); \
+#define CUDALINT_UNALIGNED_HOOKS(bytes)                                                            \
+  void __tsan_unaligned_read##bytes(void* address) {                                               \
+    observe_struct<Kind::read>(address, bytes, CUDALINT_CALLER);                                   \
+  }                                                                                                \
+  void __tsan_unaligned_write##bytes(void* address) {                                              \
+    observe_struct<Kind::write>(address, bytes, CUDALINT_CALLER);                                  \
   }
 CUDALINT_UNALIGNED_HOOKS(2)
 CUDALINT_UNALIGNED_HOOKS(4)
 CUDALINT_UNALIGNED_HOOKS(8)
 CUDALINT_UNALIGNED_HOOKS(16)
 
-void __tsan_vptr_read(void* address) { observe_value<Kind::read, sizeof(void*)>(address, CUDALINT_CALLER); }
+void __tsan_vptr_read(void* address) {
+  observe_value<Kind::read, sizeof(void*)>(address, CUDALINT_CALLER);
+}
 
 void __tsan_vptr_update(void* address, void*) {
   observe_value<Kind::write, sizeof(void*)>(address, CUDALINT_CALLER);
@@ -118,14 +114,13 @@ void __tsan_vptr_update(void* address, void*) {
 #define CUDALINT_UPDATE_HOOK(bits, name, result)                                                   \
   std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,                   \
                                                    std::uint##bits##_t value, int) {               \
-    return update_atomically(address, CUDALINT_CALLER, [=]([[maybe_unused]] auto old) {            \
-      return result;                                                                               \
-    });                                                                                            \
+    return update_atomically(address, CUDALINT_CALLER,                                             \
+                             [=]([[maybe_unused]] auto old) { return result; });                   \
   }
 #define CUDALINT_SWAP_HOOK(bits, strength)                                                         \
-  bool __tsan_atomic##bits##_compare_exchange_##strength(                                          \
-      std::uint##bits##_t* address, std::uint##bits##_t* expected, std::uint##bits##_t desired,    \
-      int, int) {                                                                                  \
+  bool __tsan_atomic##bits##_compare_exchange_##strength(std::uint##bits##_t* address,             \
+                                                         std::uint##bits##_t* expected,            \
+                                                         std::uint##bits##_t desired, int, int) {  \
     return compare_and_swap(address, expected, desired, CUDALINT_CALLER);                          \
   }
 #define CUDALINT_ATOMIC_HOOKS(bits)                                                                \
@@ -137,7 +132,7 @@ void __tsan_vptr_update(void* address, void*) {
   CUDALINT_UPDATE_HOOK(bits, exchange, value)                                                      \
   CUDALINT_UPDATE_HOOK(bits, fetch_add, old + value)                                               \
   CUDALINT_UPDATE_HOOK(bits, fetch_sub, old - value)                                               \
-  CUDALINT_UPDATE_HOOK(bits, fetch_and, old & value)                                               \
+  CUDALINT_UPDATE_HOOK(bits, fetch_and, (old & value))                                             \
   CUDALINT_UPDATE_HOOK(bits, fetch_or, old | value)                                                \
   CUDALINT_UPDATE_HOOK(bits, fetch_xor, old ^ value)                                               \
   CUDALINT_SWAP_HOOK(bits, strong)                                                                 \
@@ -156,7 +151,8 @@ void __tsan_func_entry(void* caller) {
     return;
   }
   Thread& thread = *running;
-  if (thread.call_depth < tracked_calls) thread.callers[thread.call_depth] = site_at(address_of(caller));
+  if (thread.call_depth < tracked_calls)
+    thread.callers[thread.call_depth] = site_at(address_of(caller));
   thread.call_depth += 1;
   // This call comes before the first block of the function.
   thread.site = CUDALINT_CALLER;

@@ -49,8 +49,9 @@ Refusal cudalint_launch(Shape grid, Shape block, Size shared_bytes, ThreadBody b
     return Refusal::shape;
   }
   if (const Size allowed = shared_bytes_allowed_for(body); shared_bytes > allowed) {
-    report({"launch", site}, "the block has %zu bytes of dynamic shared memory, and the limit is %zu",
-           shared_bytes, allowed);
+    report({"launch", site},
+           "the block has %zu bytes of dynamic shared memory, and the limit is %zu", shared_bytes,
+           allowed);
     return Refusal::shared_memory;
   }
   run_grid(launch);
@@ -59,7 +60,9 @@ Refusal cudalint_launch(Shape grid, Shape block, Size shared_bytes, ThreadBody b
 
 Size cudalint_max_shared_bytes() { return max_shared_bytes; }
 
-void cudalint_allow_shared_bytes(const void* kernel, Size bytes) { allowed_shared_bytes[kernel] = bytes; }
+void cudalint_allow_shared_bytes(const void* kernel, Size bytes) {
+  allowed_shared_bytes[kernel] = bytes;
+}
 
 void* cudalint_allocate(Size bytes) {
   static int count = 0;
@@ -78,7 +81,8 @@ bool cudalint_check_range(const void* pointer, Size bytes, bool must_be_device_m
   const Region* region = region_near(address_of(pointer));
   if (!region) {
     if (!must_be_device_memory) return pointer;
-    report({"out-of-bounds", CUDALINT_CALLER}, "host code passes an address that is not device memory");
+    report({"out-of-bounds", CUDALINT_CALLER},
+           "host code passes an address that is not device memory");
     return false;
   }
   const Size offset = address_of(pointer) - region->begin;

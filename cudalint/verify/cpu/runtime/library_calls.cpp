@@ -1,5 +1,6 @@
 // The C library as kernels see it. `build.py` redirects the user's calls, and only those, to here.
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -16,8 +17,15 @@ Region* device_heap;
 
 template <Kind kind> void observe_bytes(const void* pointer, Size bytes, Site site) {
   const Address address = address_of(pointer);
-  const Size piece = Size(1) << __builtin_ctzll(address | bytes | 16);
+  const Size piece = last_misaligned.is_of(address, bytes)
+                         ? last_misaligned.alignment
+                         : Size(1) << __builtin_ctzll(address | bytes | 16);
   if (bytes) observe<kind, kind == Kind::write>(address, bytes, piece, site);
+}
+
+template <class T> T* written(T* pointer, Site site) {
+  observe_bytes<Kind::write>(pointer, sizeof(T), site);
+  return pointer;
 }
 
 // Nothing is reused, and only the end of the heap is a bound.
@@ -48,7 +56,22 @@ void* cudalint_memset(void* to, int value, Size bytes) {
   return std::memset(to, value, bytes);
 }
 
-void* cudalint_malloc(Size bytes) { return running ? allocate_in_kernel(bytes) : std::malloc(bytes); }
+#define CUDALINT_MATH_WITH_POINTERS(T, f)                                                          \
+  void cudalint_sincos##f(T x, T* sine, T* cosine) {                                               \
+    *written(sine, CUDALINT_CALLER) = std::sin(x);                                                 \
+    *written(cosine, CUDALINT_CALLER) = std::cos(x);                                               \
+  }                                                                                                \
+  T cudalint_frexp##f(T x, int* power) { return std::frexp(x, written(power, CUDALINT_CALLER)); }  \
+  T cudalint_modf##f(T x, T* whole) { return std::modf(x, written(whole, CUDALINT_CALLER)); }      \
+  T cudalint_remquo##f(T x, T y, int* quotient) {                                                  \
+    return std::remquo(x, y, written(quotient, CUDALINT_CALLER));                                  \
+  }
+CUDALINT_MATH_WITH_POINTERS(float, f)
+CUDALINT_MATH_WITH_POINTERS(double, )
+
+void* cudalint_malloc(Size bytes) {
+  return running ? allocate_in_kernel(bytes) : std::malloc(bytes);
+}
 
 void cudalint_free(void* pointer) {
   if (!running) std::free(pointer);

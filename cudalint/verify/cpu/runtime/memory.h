@@ -43,7 +43,6 @@ inline std::vector<Region*> region_by_granule;
 inline std::vector<Region*> named_regions, shared_regions;
 inline Region* dynamic_shared;
 
-
 inline Region* region_near(Address address) {
   if (Size slot = (address - slots_begin) / slot_bytes; slot < slot_count)
     return region_by_slot[slot];

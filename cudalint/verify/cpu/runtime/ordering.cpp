@@ -53,7 +53,8 @@ void publish_fenced_accesses(const Thread& thread) {
 
 void share_acquisitions(Thread* threads, unsigned lanes) {
   Time acquired = 0;
-  for_each_bit(lanes, [&](unsigned lane) { acquired = std::max(acquired, threads[lane].acquired); });
+  for_each_bit(lanes,
+               [&](unsigned lane) { acquired = std::max(acquired, threads[lane].acquired); });
   for_each_bit(lanes, [&](unsigned lane) { threads[lane].acquired = acquired; });
 }
 
@@ -90,7 +91,8 @@ void order_warps_synced(Block& block, unsigned warps) {
   ++now;
   for (unsigned number = 0; number < block.warp_count; ++number)
     if (warps >> number & 1)
-      for_each_bit(warps, [&](unsigned other) { block.warps[number].synced_with_warp[other] = now; });
+      for_each_bit(warps,
+                   [&](unsigned other) { block.warps[number].synced_with_warp[other] = now; });
 }
 
 void order_lanes_synced(Warp& warp, unsigned mask) {
@@ -107,7 +109,8 @@ void order_lanes_synced(Warp& warp, unsigned mask) {
       joined[other] = std::max(joined[other], warp.synced_with_lane[lane][other]);
     joined[lane] = now;
   });
-  for_each_bit(mask, [&](unsigned lane) { std::copy_n(joined, warp_size, warp.synced_with_lane[lane]); });
+  for_each_bit(mask,
+               [&](unsigned lane) { std::copy_n(joined, warp_size, warp.synced_with_lane[lane]); });
 }
 
 void order_signal(bool is_write) {

@@ -61,7 +61,8 @@ __attribute__((noinline)) void suspect(const Region& region, Size offset, Size b
                                        Record earlier, Record later) {
   if (reported_sites.size() >= max_reported_races || is_ordered_otherwise(earlier)) return;
   const Race race{&region, offset, earlier, later};
-  if (Kind(earlier.kind) != Kind::write || Kind(later.kind) != Kind::write) return report_race(race);
+  if (Kind(earlier.kind) != Kind::write || Kind(later.kind) != Kind::write)
+    return report_race(race);
   unsettled.push_back({race, bytes});
   std::memcpy(unsettled.back().old_value, region.bytes() + offset, bytes);
 }
@@ -75,7 +76,8 @@ template <Kind kind> bool conflicts_with(Record other) {
 template <Kind kind>
 void check_cell(Cell& cell, const Region& region, Size offset, Size bytes, Record access) {
   const bool is_shared = region.space == Space::shared;
-  if (!is_plainly_ordered(cell.write, is_shared)) suspect(region, offset, bytes, cell.write, access);
+  if (!is_plainly_ordered(cell.write, is_shared))
+    suspect(region, offset, bytes, cell.write, access);
   for (const Record other : {cell.oldest, cell.newest})
     if (conflicts_with<kind>(other) && !is_plainly_ordered(other, is_shared))
       suspect(region, offset, bytes, other, access);

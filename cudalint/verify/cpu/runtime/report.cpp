@@ -22,7 +22,8 @@ void write_fault(const Fault& fault, const char* format, va_list arguments) {
   for (char* each = message; *each; ++each)
     if (*each == '\n') *each = ' ';
   dprintf(report_file, "fault %s %zu %zu %d %lld %s\n", fault.kind, code_at(fault.site),
-          code_at(fault.other_site), fault.region ? fault.region->id : unnamed_region, fault.offset, message);
+          code_at(fault.other_site), fault.region ? fault.region->id : unnamed_region, fault.offset,
+          message);
 }
 
 std::string describe_index(Shape index, Shape extent) {
@@ -57,8 +58,8 @@ void report_totals() {
     dprintf(report_file, "usage %d %zu %d %d\n", region->id, region->used_end, region->is_written,
             region->has_float_atomics);
   for (const SiteCounts& each : counts_by_site)
-    dprintf(report_file, "counts %zu %llu %llu %llu %llu\n", code_at(each.site), each.global_requests,
-            each.sectors, each.shared_requests, each.bank_conflicts);
+    dprintf(report_file, "counts %zu %llu %llu %llu %llu\n", code_at(each.site),
+            each.global_requests, each.sectors, each.shared_requests, each.bank_conflicts);
 }
 
 std::string describe_thread(unsigned rank, Shape block_index) {

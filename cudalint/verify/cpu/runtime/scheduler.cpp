@@ -18,6 +18,8 @@ namespace {
 // Short enough for a warp's traces to stay in the cache.
 constexpr int events_in_turn = 1024;
 constexpr int turns_in_a_row = 64;
+// After these, a block that only polls is taken to be waiting for another.
+constexpr int idle_rounds_in_a_row = 16;
 // A lane this far ahead of the rest is counted without waiting for them.
 constexpr Size longest_trace = 1 << 18;
 
@@ -114,7 +116,7 @@ bool run_block(Block& block) {
   resident = &block;
   blockIdx = block.index;
   order_block_resumed(block);
-  for (;;) {
+  for (int idle_rounds = 0;;) {
     has_polled = has_changed_memory = false;
     unsigned alive = 0, runnable = 0;
     for (unsigned number = 0; number < block.warp_count; ++number) {
@@ -125,7 +127,8 @@ bool run_block(Block& block) {
     if (!alive) return true;
     const bool has_released = complete_barriers(block);
     if (!has_released && !runnable && !block.is_at_grid_barrier) fail_for_deadlock(block);
-    if (block.is_at_grid_barrier || (!has_released && has_polled && !has_changed_memory)) {
+    idle_rounds = has_polled && !has_changed_memory ? idle_rounds + 1 : 0;
+    if (block.is_at_grid_barrier || idle_rounds == idle_rounds_in_a_row) {
       block.saved_shared_memory = save_shared_memory();
       return false;
     }

@@ -90,7 +90,8 @@ std::vector<MirroredVariable> read_buffers(Plan& plan) {
     const bool has_data = plan.number();
     const std::string name = "`" + plan.text() + "`";
     Region* region = allocate(size, name, file, file_offset);
-    if (!region) fail({"launch"}, "there is no room for %s, buffer %d of the launch", name.c_str(), id + 1);
+    if (!region)
+      fail({"launch"}, "there is no room for %s, buffer %d of the launch", name.c_str(), id + 1);
     if (variable) {
       variables.push_back({region_near(variable), region});
       if (has_data) std::memcpy(reinterpret_cast<void*>(variable), region->bytes(), size);
@@ -128,7 +129,8 @@ std::vector<void*> read_parameters(Plan& plan) {
 }
 
 void require_valid(const Launch& launch) {
-  if (const std::string error = shape_error(launch); !error.empty()) fail({"launch"}, "%s", error.c_str());
+  if (const std::string error = shape_error(launch); !error.empty())
+    fail({"launch"}, "%s", error.c_str());
   Size shared_bytes = launch.shared_bytes;
   for (const Region* region : shared_regions)
     if (region != dynamic_shared) shared_bytes += region->size;
@@ -141,7 +143,8 @@ void run_planned_launch(Plan& plan) {
   const std::vector<MirroredVariable> variables = read_buffers(plan);
   for (Region* region : named_regions) read_addresses(plan, region->bytes());
   std::vector<void*> parameters = read_parameters(plan);
-  Launch launch{plan.shape(), plan.shape(), Size(plan.number()), {cudalint_run_thread, parameters.data()}};
+  Launch launch{
+      plan.shape(), plan.shape(), Size(plan.number()), {cudalint_run_thread, parameters.data()}};
   const bool runs_some_blocks = plan.number();
   std::vector<Shape> only_blocks(plan.number());
   for (Shape& index : only_blocks) index = plan.shape();

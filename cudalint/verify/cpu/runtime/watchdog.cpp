@@ -42,7 +42,8 @@ Site last_site() {
   if (running) return running->site;
   if (resident)
     for (const Thread& thread : resident->threads)
-      if (thread.fiber && resident->warp_of(thread).runnable >> thread.lane() & 1) return thread.site;
+      if (thread.fiber && resident->warp_of(thread).runnable >> thread.lane() & 1)
+        return thread.site;
   return 0;
 }
 
@@ -56,7 +57,7 @@ void on_tick(int) {
 
 void on_crash(int number, siginfo_t* details, void*) {
   const bool is_overflow = number == SIGSEGV && is_on_a_stack(address_of(details->si_addr));
-  const char* cause = is_overflow       ? "its stack overflowed"
+  const char* cause = is_overflow        ? "its stack overflowed"
                       : number == SIGFPE ? "an integer division by zero or overflow"
                                          : strsignal(number);
   fail({"crash", running ? running->site : 0}, "%s crashed: %s",
@@ -76,7 +77,7 @@ void start_watchdog(Word milliseconds, Size memory_bytes) {
   const stack_t handler_stack{map_lazily(handler_stack_bytes), 0, handler_stack_bytes};
   sigaltstack(&handler_stack, nullptr);
 
-  struct sigaction action {};
+  struct sigaction action{};
   sigfillset(&action.sa_mask);
   action.sa_flags = SA_ONSTACK | SA_RESTART;
   action.sa_handler = on_tick;

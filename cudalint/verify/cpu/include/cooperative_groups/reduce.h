@@ -14,7 +14,8 @@ CUDALINT_INLINE T reduce(const thread_block_tile<Size, Parent>& tile, T value, C
   constexpr unsigned width = Size < 32 ? Size : 32;
   for (unsigned step = width / 2; step; step /= 2)
     value = combine(value, thread_block_tile<width>::shfl_xor(value, step));
-  for (unsigned step = width; step < Size; step *= 2) value = combine(value, tile.shfl_xor(value, step));
+  for (unsigned step = width; step < Size; step *= 2)
+    value = combine(value, tile.shfl_xor(value, step));
   return value;
 }
 

@@ -11,7 +11,7 @@ namespace cooperative_groups {
 CUDALINT_OPERATOR(plus, a + b)
 CUDALINT_OPERATOR(less, b < a ? b : a)
 CUDALINT_OPERATOR(greater, a < b ? b : a)
-CUDALINT_OPERATOR(bit_and, a & b)
+CUDALINT_OPERATOR(bit_and, (a & b))
 CUDALINT_OPERATOR(bit_or, a | b)
 CUDALINT_OPERATOR(bit_xor, a ^ b)
 #undef CUDALINT_OPERATOR

@@ -39,7 +39,7 @@ template <class T> CUDALINT_INLINE T atomic_sum(T a, T b) {
   CUDALINT_ATOMIC(atomicExch##scope, cudalint::Atomic::integer, value)                             \
   CUDALINT_ATOMIC(atomicMin##scope, cudalint::Atomic::integer, value < old ? value : old)          \
   CUDALINT_ATOMIC(atomicMax##scope, cudalint::Atomic::integer, old < value ? value : old)          \
-  CUDALINT_ATOMIC(atomicAnd##scope, cudalint::Atomic::integer, old & value)                        \
+  CUDALINT_ATOMIC(atomicAnd##scope, cudalint::Atomic::integer, (old & value))                      \
   CUDALINT_ATOMIC(atomicOr##scope, cudalint::Atomic::integer, old | value)                         \
   CUDALINT_ATOMIC(atomicXor##scope, cudalint::Atomic::integer, old ^ value)                        \
   CUDALINT_ATOMIC(atomicInc##scope, cudalint::Atomic::integer, old >= value ? 0 : old + 1)         \

@@ -10,8 +10,8 @@ template <class... Parameters> struct Signature {
   static constexpr Size sizes[] = {sizeof...(Parameters), sizeof(Parameters)...};
 
   template <Size... i>
-  CUDALINT_UNOBSERVED static void call(void (*kernel)(Parameters...),
-                                                          void** values, std::index_sequence<i...>) {
+  CUDALINT_UNOBSERVED static void call(void (*kernel)(Parameters...), void** values,
+                                       std::index_sequence<i...>) {
     kernel(*static_cast<std::remove_reference_t<Parameters>*>(values[i])...);
   }
   using Indices = std::index_sequence_for<Parameters...>;
@@ -26,7 +26,8 @@ using CudalintSignature = decltype(cudalint::signature_of(CUDALINT_KERNEL));
 extern "C" {
 
 CUDALINT_UNOBSERVED void cudalint_run_thread(void* values) {
-  CudalintSignature::call(CUDALINT_KERNEL, static_cast<void**>(values), CudalintSignature::Indices());
+  CudalintSignature::call(CUDALINT_KERNEL, static_cast<void**>(values),
+                          CudalintSignature::Indices());
 }
 
 // `image.py` reads these two from the executable.

@@ -1,6 +1,8 @@
 // Questions about the device. It is a small one, so that grids sized to fill it stay small too.
 #pragma once
 
+#include "launch.h"
+
 namespace cudalint {
 
 inline cudaDeviceProp device_properties() {
@@ -46,6 +48,8 @@ inline int device_attribute(cudaDeviceAttr attribute) {
     case cudaDevAttrWarpSize: return device.warpSize;
     case cudaDevAttrMultiProcessorCount: return device.multiProcessorCount;
     case cudaDevAttrComputeMode: return device.computeMode;
+    case cudaDevAttrClockRate: return device.clockRate;
+    case cudaDevAttrIntegrated: return device.integrated;
     case cudaDevAttrMaxThreadsPerMultiProcessor: return device.maxThreadsPerMultiProcessor;
     case cudaDevAttrComputeCapabilityMajor: return device.major;
     case cudaDevAttrComputeCapabilityMinor: return device.minor;
@@ -68,7 +72,9 @@ inline cudaError_t cudaGetDevice(int* device) { return cudalint::answer(device, 
 inline cudaError_t cudaSetDevice(int device) {
   return cudalint::remembered(device ? cudaErrorInvalidDevice : cudaSuccess);
 }
-inline cudaError_t cudaRuntimeGetVersion(int* version) { return cudalint::answer(version, CUDART_VERSION); }
+inline cudaError_t cudaRuntimeGetVersion(int* version) {
+  return cudalint::answer(version, CUDART_VERSION);
+}
 inline cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -88,12 +94,15 @@ inline cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-  if (size_t(value) > cudalint_max_shared_bytes()) return cudalint::remembered(cudaErrorInvalidValue);
+  if (size_t(value) > cudalint_max_shared_bytes())
+    return cudalint::remembered(cudaErrorInvalidValue);
   cudalint_allow_shared_bytes((const void*)kernel, value);
   return cudaSuccess;
 }
 
-template <class Kernel> cudaError_t cudaFuncSetCacheConfig(Kernel*, cudaFuncCache) { return cudaSuccess; }
+template <class Kernel> cudaError_t cudaFuncSetCacheConfig(Kernel*, cudaFuncCache) {
+  return cudaSuccess;
+}
 inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return cudaSuccess; }
 
 // Registers and static shared memory are not known, so only threads and dynamic memory limit it.
@@ -105,14 +114,16 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel, i
   if (threads > device.maxThreadsPerBlock) return cudalint::answer(blocks, 0);
   const int by_threads = device.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);
   const int by_memory = device.sharedMemPerMultiprocessor / (shared_bytes + 1024);
-  return cudalint::answer(blocks, min(device.maxBlocksPerMultiProcessor, min(by_threads, by_memory)));
+  return cudalint::answer(blocks,
+                          min(device.maxBlocksPerMultiProcessor, min(by_threads, by_memory)));
 }
 
 template <class Kernel>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel kernel,
                                                size_t shared_bytes = 0, int max_threads = 0) {
   const cudaDeviceProp device = cudalint::device_properties();
-  *threads = max_threads > 0 ? min(max_threads, device.maxThreadsPerBlock) : device.maxThreadsPerBlock;
+  *threads =
+      max_threads > 0 ? min(max_threads, device.maxThreadsPerBlock) : device.maxThreadsPerBlock;
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, *threads, shared_bytes);
   return cudalint::answer(blocks, *blocks * device.multiProcessorCount);
 }

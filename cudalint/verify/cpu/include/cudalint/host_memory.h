@@ -1,6 +1,8 @@
 // Allocation and copies. Asynchronous calls finish before they return.
 #pragma once
 
+#include "launch.h"
+
 namespace cudalint {
 
 CUDALINT_INLINE cudaError_t allocate(void** pointer, size_t bytes) {
@@ -8,7 +10,9 @@ CUDALINT_INLINE cudaError_t allocate(void** pointer, size_t bytes) {
   return remembered(*pointer || !bytes ? cudaSuccess : cudaErrorMemoryAllocation);
 }
 
-template <class T> char* symbol_bytes(const T& symbol) { return (char*)__builtin_addressof(symbol); }
+template <class T> char* symbol_bytes(const T& symbol) {
+  return (char*)__builtin_addressof(symbol);
+}
 
 }  // namespace cudalint
 
@@ -24,7 +28,8 @@ CUDALINT_ALLOCATOR(cudaHostAlloc, unsigned)
 #undef CUDALINT_ALLOCATOR
 
 template <class T>
-CUDALINT_INLINE cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
+CUDALINT_INLINE cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width,
+                                            size_t height) {
   *pitch = (width + 511) / 512 * 512;
   return cudaMalloc(pointer, *pitch * height);
 }
@@ -35,15 +40,18 @@ template <class T> cudaError_t cudaHostGetDevicePointer(T** device, void* host, 
 }
 
 inline cudaError_t cudaFree(void* pointer) {
-  return cudalint::remembered(!pointer || cudalint_release(pointer) ? cudaSuccess : cudaErrorInvalidValue);
+  return cudalint::remembered(!pointer || cudalint_release(pointer) ? cudaSuccess
+                                                                    : cudaErrorInvalidValue);
 }
 inline cudaError_t cudaFreeHost(void* pointer) { return cudaFree(pointer); }
 inline cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
 
-CUDALINT_INLINE cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                                         size_t width, size_t height, cudaMemcpyKind kind) {
+CUDALINT_INLINE cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from,
+                                         size_t from_pitch, size_t width, size_t height,
+                                         cudaMemcpyKind kind) {
   if (!width || !height) return cudaSuccess;
-  if (width > to_pitch || width > from_pitch) return cudalint::remembered(cudaErrorInvalidPitchValue);
+  if (width > to_pitch || width > from_pitch)
+    return cudalint::remembered(cudaErrorInvalidPitchValue);
   const bool is_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool is_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   if (!cudalint_check_range(to, (height - 1) * to_pitch + width, is_to_device) ||
@@ -54,7 +62,8 @@ CUDALINT_INLINE cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* 
   return cudaSuccess;
 }
 
-CUDALINT_INLINE cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
+CUDALINT_INLINE cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width,
+                                         size_t height) {
   if (!width || !height) return cudaSuccess;
   if (!cudalint_check_range(to, (height - 1) * pitch + width, true))
     return cudalint::remembered(cudaErrorInvalidValue);
@@ -62,7 +71,8 @@ CUDALINT_INLINE cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size
   return cudaSuccess;
 }
 
-CUDALINT_INLINE cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+CUDALINT_INLINE cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes,
+                                       cudaMemcpyKind kind) {
   return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
 }
 
@@ -88,7 +98,8 @@ CUDALINT_INLINE cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, c
 template <class T>
 CUDALINT_INLINE cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes,
                                                size_t offset = 0,
-                                               cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t = 0) {
+                                               cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                               cudaStream_t = 0) {
   return cudaMemcpy(cudalint::symbol_bytes(symbol) + offset, from, bytes, kind);
 }
 #define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
@@ -96,7 +107,8 @@ CUDALINT_INLINE cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from
 template <class T>
 CUDALINT_INLINE cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes,
                                                  size_t offset = 0,
-                                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t = 0) {
+                                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                                 cudaStream_t = 0) {
   return cudaMemcpy(to, cudalint::symbol_bytes(symbol) + offset, bytes, kind);
 }
 #define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol

@@ -3,6 +3,7 @@
 
 #define __DRIVER_TYPES_H__
 
+// clang-format off
 #define CUDALINT_ERRORS(each)                                                                      \
   each(cudaSuccess, 0, "no error")                                                                 \
   each(cudaErrorInvalidValue, 1, "invalid argument")                                               \
@@ -14,6 +15,7 @@
   each(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                      \
   each(cudaErrorNotReady, 600, "device not ready")                                                 \
   each(cudaErrorUnknown, 999, "unknown error")
+// clang-format on
 
 #define CUDALINT_ENUMERATOR(name, value, text) name = value,
 typedef enum cudaError { CUDALINT_ERRORS(CUDALINT_ENUMERATOR) } cudaError_t;
@@ -50,7 +52,9 @@ enum cudaDeviceAttr {
   cudaDevAttrMaxSharedMemoryPerBlock,
   cudaDevAttrTotalConstantMemory,
   cudaDevAttrWarpSize,
+  cudaDevAttrClockRate = 13,
   cudaDevAttrMultiProcessorCount = 16,
+  cudaDevAttrIntegrated = 18,
   cudaDevAttrComputeMode = 20,
   cudaDevAttrMaxThreadsPerMultiProcessor = 39,
   cudaDevAttrComputeCapabilityMajor = 75,

@@ -27,23 +27,25 @@ template <class Call> struct Launcher {
   size_t shared_bytes;
 
   template <class... Arguments> CUDALINT_INLINE cudaError_t operator()(Arguments... arguments) {
-    auto closure = [call = call, arguments...]() mutable CUDALINT_UNOBSERVED { call(arguments...); };
+    auto closure = [call = call, arguments...]() CUDALINT_UNOBSERVED { call(arguments...); };
     const Refusal refusal =
         cudalint_launch({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes,
                         {run_closure<decltype(closure)>, &closure, sizeof closure});
     if (refusal == Refusal::none) return cudaSuccess;
-    return remembered(refusal == Refusal::shape ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
+    return remembered(refusal == Refusal::shape ? cudaErrorInvalidConfiguration
+                                                : cudaErrorInvalidValue);
   }
 };
 
 template <class Call>
-Launcher<Call> launcher(Call call, dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t = 0) {
+Launcher<Call> launcher(Call call, dim3 grid, dim3 block, size_t shared_bytes = 0,
+                        cudaStream_t = 0) {
   return {call, grid, block, shared_bytes};
 }
 
 template <class... Parameters, Size... i>
-CUDALINT_INLINE cudaError_t launch_with_pointers(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                                                 void** arguments, size_t shared_bytes,
+CUDALINT_INLINE cudaError_t launch_with_pointers(void (*kernel)(Parameters...), dim3 grid,
+                                                 dim3 block, void** arguments, size_t shared_bytes,
                                                  std::index_sequence<i...>) {
   auto call = [kernel](auto&... values) CUDALINT_UNOBSERVED { kernel(values...); };
   return launcher(call, grid, block, shared_bytes)(*static_cast<Parameters*>(arguments[i])...);
@@ -53,7 +55,8 @@ CUDALINT_INLINE cudaError_t launch_with_pointers(void (*kernel)(Parameters...), 
 
 template <class... Parameters>
 CUDALINT_INLINE cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                                             void** arguments, size_t shared_bytes = 0, cudaStream_t = 0) {
+                                             void** arguments, size_t shared_bytes = 0,
+                                             cudaStream_t = 0) {
   return cudalint::launch_with_pointers(kernel, grid, block, arguments, shared_bytes,
                                         std::index_sequence_for<Parameters...>());
 }

@@ -14,13 +14,13 @@
 #define __device__
 #define __host__
 #define __managed__
-// `rewrite.py` replaces this one.
+// `rewrite.py` deals with these two.
 #define __shared__ __shared__
+#define __noinline__ __noinline__
 // `image.py` knows constant memory by this alignment.
 #define __constant__ __attribute__((aligned(CUDALINT_CONSTANT_ALIGNMENT)))
 #define __grid_constant__
 #define __forceinline__ inline
-#define __noinline__
 #define __inline_hint__
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
@@ -30,9 +30,11 @@
 #define __assume(condition) ((void)0)
 #define CUDALINT_INLINE inline __attribute__((always_inline))
 #ifdef __clang__
-#define CUDALINT_UNOBSERVED __attribute__((disable_sanitizer_instrumentation, no_sanitize("coverage")))
+#define CUDALINT_UNOBSERVED                                                                        \
+  __attribute__((disable_sanitizer_instrumentation, no_sanitize("coverage")))
 #else
-#define CUDALINT_UNOBSERVED __attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage))
+#define CUDALINT_UNOBSERVED                                                                        \
+  __attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage))
 #endif
 
 #include <assert.h>

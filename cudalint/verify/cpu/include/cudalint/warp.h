@@ -38,7 +38,8 @@ CUDALINT_INLINE T reduce_lanes(unsigned mask, T value, Combine combine) {
 CUDALINT_INLINE void __syncwarp(unsigned mask = ~0u) { cudalint_sync_lanes(mask); }
 CUDALINT_INLINE unsigned __activemask() { return cudalint_active_lanes(); }
 
-template <class T> CUDALINT_INLINE T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+template <class T>
+CUDALINT_INLINE T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
   return cudalint::shuffle(mask, value, (cudalint::lane() & -width) | (source & (width - 1)));
 }
 
@@ -83,7 +84,8 @@ template <class T> CUDALINT_INLINE unsigned __match_any_sync(unsigned mask, T va
   return equal;
 }
 
-template <class T> CUDALINT_INLINE unsigned __match_all_sync(unsigned mask, T value, int* are_equal) {
+template <class T>
+CUDALINT_INLINE unsigned __match_all_sync(unsigned mask, T value, int* are_equal) {
   const bool is_uniform = __match_any_sync(mask, value) == __ballot_sync(mask, 1);
   *are_equal = is_uniform;
   return is_uniform ? mask : 0;
@@ -99,7 +101,7 @@ CUDALINT_REDUCE(max, int, a < b ? b : a)
 CUDALINT_REDUCE(add, unsigned, a + b)
 CUDALINT_REDUCE(min, unsigned, b < a ? b : a)
 CUDALINT_REDUCE(max, unsigned, a < b ? b : a)
-CUDALINT_REDUCE(and, unsigned, a & b)
+CUDALINT_REDUCE(and, unsigned, (a & b))
 CUDALINT_REDUCE(or, unsigned, a | b)
 CUDALINT_REDUCE(xor, unsigned, a ^ b)
 #undef CUDALINT_REDUCE
