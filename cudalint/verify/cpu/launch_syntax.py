@@ -11,8 +11,7 @@ _NAME_BEFORE = re.compile(rb"(?:\b(?!(?:else|return|do)\b)\w+\s*)\Z")
 _JOINER_BEFORE = re.compile(rb"(?:::|\.|->)\s*\Z")
 _CALL_OPENING = (
     b"::cudalint::launcher([&](auto&... cudalint_arguments) "
-    b'__attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage, '
-    b"disable_sanitizer_instrumentation)) { "
+    b'__attribute__((no_sanitize("thread", "alignment", "coverage"), no_sanitize_coverage)) { '
 )
 _LOOK_BACK = 1000
 _OPENERS = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}

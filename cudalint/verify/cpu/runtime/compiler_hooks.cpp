@@ -146,10 +146,7 @@ void __tsan_atomic_thread_fence(int) { cudalint_fence(true); }
 void __tsan_atomic_signal_fence(int) {}
 
 void __tsan_func_entry(void* caller) {
-  if (!running) {
-    if (is_identifying_kernel) stop_at_kernel_entry(__builtin_return_address(0));
-    return;
-  }
+  if (!running) return;
   Thread& thread = *running;
   if (thread.call_depth < tracked_calls)
     thread.callers[thread.call_depth] = site_at(address_of(caller));
@@ -167,7 +164,10 @@ void __tsan_func_exit() {
 
 // Called at the top of every basic block. Only a step backwards matters: it repeats a loop.
 void __sanitizer_cov_trace_pc() {
-  if (!running) return;
+  if (!running) {
+    if (is_identifying_kernel) stop_at_kernel_entry(__builtin_return_address(0));
+    return;
+  }
   Thread& thread = *running;
   const Site site = CUDALINT_CALLER, previous = std::exchange(thread.site, site);
   if (site > previous) return;

@@ -5,7 +5,7 @@
 
 namespace cudalint {
 
-// While this is set, the next function to be entered must call `stop_at_kernel_entry`.
+// While this is set, the next basic block to be entered must call `stop_at_kernel_entry`.
 inline bool is_identifying_kernel;
 [[noreturn]] void stop_at_kernel_entry(void* code);
 

@@ -29,13 +29,9 @@
 #define __builtin_assume(condition) ((void)0)
 #define __assume(condition) ((void)0)
 #define CUDALINT_INLINE inline __attribute__((always_inline))
-#ifdef __clang__
+// Each compiler ignores the other's way of turning coverage off.
 #define CUDALINT_UNOBSERVED                                                                        \
-  __attribute__((disable_sanitizer_instrumentation, no_sanitize("coverage")))
-#else
-#define CUDALINT_UNOBSERVED                                                                        \
-  __attribute__((no_sanitize("thread", "alignment"), no_sanitize_coverage))
-#endif
+  __attribute__((no_sanitize("thread", "alignment", "coverage"), no_sanitize_coverage))
 
 #include <assert.h>
 #include <stdio.h>
