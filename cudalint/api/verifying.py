@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from math import inf
 from typing import Literal, TypeAlias
 
@@ -13,6 +12,7 @@ from cudalint.api.checking import Path, as_strings
 from cudalint.api.options import Overrides, combine
 from cudalint.api.pairing import Pair, Version, pair_kernels, target_of
 from cudalint.api.verdicts import Result, Verification
+from cudalint.api.workers import cores
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings as ProjectSettings
 from cudalint.project import parse_shape
@@ -28,6 +28,9 @@ from cudalint.verify.resources import Resources, resources
 from cudalint.verify.sides import Side
 
 Extents: TypeAlias = int | str | Sequence[int] | None
+
+_MOST_AT_ONCE = 4
+"""Kernels, each of which may hold a few gigabytes."""
 
 
 def verify(
@@ -78,21 +81,26 @@ def verify(
         given = Given(written, (first, second))
         planners = [_planner(pair, given, tuple(nvcc_flags)) for pair in pairs]
         _check_names(written, planners)
-        results = []
-        for number, (pair, planner) in enumerate(zip(pairs, planners, strict=True), 1):
-            label = f"[{number}/{len(pairs)}] {pair.kernel.name}: "
-            settings = Settings(Limits(timeout), seed, tolerance, partial(_report, progress, label))
-            results.append(_result(pair, planner, opened, settings, with_resources))
+
+        def result(position: int) -> Result:
+            label = f"[{position + 1}/{len(pairs)}] {pairs[position].kernel.name}: "
+            settings = Settings(
+                Limits(timeout), seed, tolerance, lambda step: progress(label + step)
+            )
+            return _result(pairs[position], planners[position], opened, settings, with_resources)
+
+        # Timings on a GPU would disturb one another.
+        pool = ThreadPoolExecutor(1 if opened.name == "gpu" else min(cores(), _MOST_AT_ONCE))
+        try:
+            results = list(pool.map(result, range(len(pairs))))
+        finally:
+            pool.shutdown(cancel_futures=True)
     return Verification(
         tuple(
             replace(each, is_too_slow=(each.speedup or inf) < (min_speedup or 0))
             for each in results
         )
     )
-
-
-def _report(progress: Callable[[str], None], label: str, step: str) -> None:
-    progress(label + step)
 
 
 def _given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaunch:

@@ -46,7 +46,7 @@ def run_each(
     tasks = [partial(function, job) for job in jobs]
     # A fork starts in a millisecond, but would copy the locks that other threads hold.
     can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    return (run_forked if can_fork else run_spawned)(tasks, at_once or _cores())
+    return (run_forked if can_fork else run_spawned)(tasks, at_once or cores())
 
 
 def run_forked(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Result | Failure]:
@@ -159,5 +159,5 @@ def _timed_out() -> Failure:
     return Failure(f"gave up after {TIME_LIMIT:g} seconds")
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -127,6 +127,8 @@ def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]
             if passed and trial is trials.FULL_SIZE:
                 raise CudalintError("the candidate's grid may fall short of sizes too large to run")
             continue
+        if passed and trial in trials.USUAL and _is_a_costly_repeat(case, passed, target):
+            continue
         run = runner.run(case, target.most_cost, expected if trial.sizes == "ragged" else None)
         if (
             run.is_sampled
@@ -144,6 +146,11 @@ def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]
         passed = case if run.verdict == "equivalent" else passed
         timeouts += any(fault.kind == "timeout" for fault in run.faults)
         yield run
+
+
+def _is_a_costly_repeat(case: Case, passed: Case, target: Target) -> bool:
+    """Other data alone is not worth another run on the same very large arrays."""
+    return case.sizes.values == passed.sizes.values and case.total_bytes > target.most_bytes // 2
 
 
 def _without_a_pass(runs: list[Run], *, is_one_program: bool) -> Judgement:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, log2, prod
+from math import inf, prod
 from typing import NamedTuple
 
 from cudalint import ir
@@ -16,7 +16,8 @@ from cudalint.verify.inputs.footprint import Reference
 from cudalint.verify.inputs.geometry import coverage, usual_blocks
 from cudalint.verify.inputs.given import Contents, Given
 from cudalint.verify.inputs.host import evaluate_launch
-from cudalint.verify.inputs.sizes import Sizes, halved
+from cudalint.verify.inputs.shrinking import GENTLE_STEPS, HARSH_STEPS, Shrinking
+from cudalint.verify.inputs.sizes import Sizes
 from cudalint.verify.inputs.trials import Trial
 from cudalint.verify.layout import innermost, leaves
 from cudalint.verify.sides import Side, is_data
@@ -28,10 +29,8 @@ _BYTES_AN_ACCESS = 16
 """Making and comparing this much data costs about what one access does."""
 _UNBOUNDED_BYTES = 1 << 20
 """To begin with. An array grows if the original needs more."""
-_GENTLE_STEPS = (range(256, 1 << 64), range(4, 17, 4), range(128, 256))
-"""Which sizes are halved first. The small round ones are batches and the like."""
-_HARSH_STEPS = (range(32, 128), range(4, 32))
-_SMALLEST_SCALE, _LARGEST_FIRST_SCALE = 1 / 8, 512
+_SMALLEST_SCALE = 1 / 8
+_FIRST_SCALES = (1, 4, 32, 512)
 _BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
 
 
@@ -67,7 +66,7 @@ class Case:
 
     @property
     def cost(self) -> float:
-        return max(self.work, self.total_bytes / _BYTES_AN_ACCESS)
+        return self.work + self.total_bytes / _BYTES_AN_ACCESS
 
     @property
     def shrunk(self) -> dict[str, int]:
@@ -88,33 +87,51 @@ class Planner:
 
     def case(self, trial: Trial, target: Target) -> Case | None:
         """None if the host code would not launch the original with such sizes."""
-        scale = max(trial.least_scale, 1)
-        # Shrinking takes many steps, so it goes on from where it stopped for a trial like this.
-        shrunk = self._shrunk_before.setdefault((trial.sizes == "equal", trial.may_shrink), {})
-        case = self._first_valid(trial, scale, shrunk)
+        shrinking = self._shrinking
+        shrunk = shrinking.values if trial.may_shrink else {}
         # A grid that is rounded down is empty for small sizes.
-        while case is None and scale < _LARGEST_FIRST_SCALE:
-            scale *= 8
-            case = self._first_valid(trial, scale, shrunk)
-        while case and case.cost > target.most_cost:
-            if smaller := self._shrunk(case, target, _GENTLE_STEPS):
-                shrunk |= smaller
-            elif case.work <= target.most_cost and case.total_bytes <= target.most_bytes:
-                return case
-            elif case.sizes.chosen and scale > max(trial.least_scale, _SMALLEST_SCALE):
-                scale /= 2
-            elif smaller := self._shrunk(case, target, _HARSH_STEPS):
-                shrunk |= smaller
-            else:
-                return case
-            case, before = self._first_valid(trial, scale, shrunk), case
-            if case is None:
-                return before
+        scales = (scale for scale in _FIRST_SCALES if scale >= trial.least_scale)
+        case = next(
+            filter(None, (self._first_valid(trial, scale, shrunk) for scale in scales)), None
+        )
+        return case and self._enlarged(self._reduced(case, target, shrinking), target)
+
+    def _reduced(self, case: Case, target: Target, shrinking: Shrinking) -> Case:
+        trial = case.trial
+        while case.cost > target.most_cost:
+            names = case.sizes.launched.keys() - self.given.arguments.keys()
+            fixed = {name: case.sizes.values[name] for name in names if trial.may_shrink}
+            scale, excess = case.sizes.scale, case.cost / target.most_cost
+            proposal = shrinking.proposal(fixed, excess, GENTLE_STEPS)
+            if (
+                not proposal
+                and case.work <= target.most_cost
+                and case.total_bytes <= target.most_bytes
+            ):
+                break
+            if (
+                not proposal
+                and case.sizes.chosen
+                and scale > max(trial.least_scale, _SMALLEST_SCALE)
+            ):
+                smaller = self._first_valid(trial, scale / 2, case.sizes.fixed)
+                if smaller and smaller.cost < case.cost:
+                    case = smaller
+                    continue
+            if not (proposal := proposal or shrinking.proposal(fixed, excess, HARSH_STEPS)):
+                break
+            smaller = self._first_valid(trial, scale, shrinking.values | proposal)
+            if shrinking.accept(proposal, smaller.cost / case.cost if smaller else 1) and smaller:
+                case = smaller
+        return case
+
+    def _enlarged(self, case: Case, target: Target) -> Case:
         while (
-            case and case.sizes.chosen and scale < target.largest_scale and _is_small(case, target)
+            case.sizes.chosen
+            and case.sizes.scale < target.largest_scale
+            and _is_small(case, target)
         ):
-            scale *= 2
-            larger = self._first_valid(trial, scale, shrunk)
+            larger = self._first_valid(case.trial, 2 * case.sizes.scale, case.sizes.fixed)
             if not larger or larger.original.block != case.original.block:
                 break
             if larger.cost > target.most_cost or larger.total_bytes > target.most_bytes:
@@ -137,26 +154,12 @@ class Planner:
         return theirs != "whole" and not (is_alike and ours == theirs)
 
     @cached_property
-    def _shrunk_before(self) -> dict[tuple[bool, bool], dict[str, int]]:
-        return {}
+    def _shrinking(self) -> Shrinking:
+        return Shrinking()
 
     @cached_property
     def _usual_blocks(self) -> tuple[Shape, Shape]:
         return usual_blocks(self.original, self.candidate)
-
-    def _shrunk(self, case: Case, target: Target, steps: tuple[range, ...]) -> dict[str, int]:
-        """Halves the largest sizes that the host fixes; equal ones stay equal in an equal trial."""
-        names = case.sizes.launched.keys() - self.given.arguments.keys()
-        values = {name: case.sizes.values[name] for name in sorted(names) if case.trial.may_shrink}
-        changed = {}
-        # A size may count up to three times over, as the side of a cube.
-        for _ in range(max(1, int(log2(case.cost / target.most_cost) / 3))):
-            options = (max((v for v in values.values() if v in step), default=0) for step in steps)
-            largest = next(filter(None, options), None)
-            tied = [name for name, value in values.items() if value == largest]
-            for name in tied if case.trial.sizes == "equal" else tied[:1]:
-                values[name] = changed[name] = halved(values[name])
-        return changed
 
     def _first_valid(self, trial: Trial, scale: float, shrunk: Mapping[str, int]) -> Case | None:
         numbers = {name: v for name, v in self.given.arguments.items() if isinstance(v, int)}

@@ -1,14 +1,17 @@
 """Evaluating a launch for sizes of our choosing, by interpreting the host code that makes it."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.domain import arithmetic
+from cudalint.analysis.domain.conditions import fixed_by
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known
 from cudalint.analysis.interpreter import interpret_host
 from cudalint.analysis.interpreter.memory import describe, root_of
 from cudalint.analysis.trace import Invocation, LaunchSite
+from cudalint.source import Span
 from cudalint.verify.inputs.sizes import Sizes
 
 
@@ -24,15 +27,20 @@ class _Slice(NamedTuple):
 def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> LaunchSite | None:
     """None if the host code does not reach the launch with these sizes."""
     root = _root(site, kernel)
-    variables = _slice(root.function, site)
+    variables = _slice(root.function, site.span, tuple(each.function for each in site.callers))
+    # As in `switch (threads) { case 512: ... }`.
+    on_the_way = fixed_by(site.facts)
+    by_name = {symbol.name: value for symbol, value in on_the_way.items() if "?" not in symbol.name}
 
     def pin(node: ir.Expression, value: Polynomial) -> Polynomial:
-        variable = root_of(node)
+        variable, symbol = root_of(node), value.symbol
+        if symbol and (needed := on_the_way.get(symbol, by_name.get(symbol.name))) is not None:
+            return known(needed)
         if variable not in variables.all or any(each.is_counter for each in value.origins):
             return value
         name, sizes_block = describe(node), variable in variables.block
         if value.constant is None:
-            options = value.symbol.options if value.symbol else frozenset()
+            options = symbol.options if symbol else frozenset()
             return known(sizes.choose(name, options, sizes_block=sizes_block))
         if variable in variables.settable and not sizes_block:
             return known(sizes.instead_of(name, value.constant))
@@ -77,11 +85,11 @@ def _other_launchers(root: ir.Function, site: LaunchSite) -> set[ir.Function]:
     return {each for each in others if each.launches and each.result.kind is ir.Kind.VOID}
 
 
-def _slice(root: ir.Function, site: LaunchSite) -> _Slice:
-    on_the_way = {each.function for each in site.callers}
-    functions = [each for each in ir.reachable(root) if each in on_the_way or each is root]
+@lru_cache(16)
+def _slice(root: ir.Function, launch: Span, callers: tuple[ir.Function, ...]) -> _Slice:
+    functions = [each for each in ir.reachable(root) if each in callers]
     nodes = [node for each in functions if each.body for node in ir.walk(each.body)]
-    launches = [node for node in nodes if isinstance(node, ir.Launch) and node.span == site.span]
+    launches = [node for node in nodes if isinstance(node, ir.Launch) and node.span == launch]
     flows = list(_flows(nodes))
     assigned = {root_of(n.target) for n in nodes if isinstance(n, ir.Assign | ir.Increment)}
     literal = {

@@ -32,6 +32,7 @@ class Sizes:
     ) -> None:
         """`most_threads` limits a value that becomes a block's size along one axis."""
         self.trial = trial
+        self.fixed = dict(fixed)
         self.values = dict(fixed)
         self.launched: dict[str, int] = {}
         """Constants of the host code that can be given other values."""
@@ -40,7 +41,7 @@ class Sizes:
         self.asked: list[str] = []
         self.may_size_a_block = False
         """Whether `most_threads` had a say in any value."""
-        self._scale = scale
+        self.scale = scale
         self._most_threads = most_threads
 
     def instead_of(self, name: str, constant: int) -> int:
@@ -67,17 +68,10 @@ class Sizes:
             return threads
         for pattern, value in _BY_ROLE:
             if re.search(pattern, word, re.IGNORECASE):
-                return value(int(_UNEQUAL[0] * self._scale))
+                return value(int(_UNEQUAL[0] * self.scale))
         turn = 0 if self.trial.sizes == "equal" else len(self.chosen) % len(_UNEQUAL)
         self.chosen.append(name)
-        size = int(_UNEQUAL[turn] * self._scale)
+        size = int(_UNEQUAL[turn] * self.scale)
         if sizes_block and self._most_threads < max(_THREADS.values()):
             size = min(size, self._most_threads)
         return max(size + _RAGGED[turn] * (self.trial.sizes == "ragged"), 1)
-
-
-def halved(size: int) -> int:
-    """About half, and as ragged or as round as it was."""
-    remainder = size % 32 if size >= 128 else 0
-    half = (size - remainder) // 2
-    return half - half % 32 + remainder if size >= 128 else half
