@@ -42,7 +42,7 @@ def test_json_has_the_fixed_fields(verify):
         "speedup": None,
     }
     assert (status, result | fixed) == (0, result)
-    assert [run["arguments"]["n"] for run in result["runs"]] == [256, 131, 256]
+    assert [run["arguments"]["n"] for run in result["runs"]] == [256, 512, 131, 256, 262145]
 
 
 def test_a_mismatch_names_the_buffer_the_index_the_values_and_the_count(project, command):
@@ -123,11 +123,7 @@ def test_ragged_sizes_are_dropped_where_the_original_assumes_round_ones(verify):
     whole = SCALE.replace("if (i < n) ", "").replace("(size + 63) / 64", "size / 64")
     status, result = verify(whole, SCALE)
     assert status == 0
-    assert [run["verdict"] for run in result["runs"]] == [
-        "equivalent",
-        "inconclusive",
-        "equivalent",
-    ]
+    assert [run["arguments"]["n"] for run in result["runs"] if run["candidate"] is None] == [259]
 
 
 HUGE = """#define N (1 << 24)
@@ -149,8 +145,33 @@ def test_shrinking_does_not_hide_a_fixed_grid_that_falls_short(verify):
     host = "void run(float* x, float* y) { launch(x, y, 1 << 22); }"
     fixed = SCALE.replace("(size + 63) / 64, 64", "1 << 14, 256") + host
     status, result = verify(fixed, fixed.replace("1 << 14, 256", "1 << 15, 128"))
-    assert (status, [bool(run["shrunk"]) for run in result["runs"]]) == (0, [True] * 3)
+    assert (status, result["runs"][0]["shrunk"]["size"][0]) == (0, 1 << 22)
     assert verify(fixed, fixed.replace("1 << 14, 256", "1 << 14, 128"))[1]["verdict"] == "different"
+
+
+def test_the_host_decides_what_is_cleared_and_which_pointer_is_which(verify):
+    adding = SCALE.replace("out[i] =", "out[i] +=").replace(
+        "    scale<<<", "    cudaMemset(out, 0, 4 * size);\n    scale<<<"
+    )
+    assert verify(adding, adding.replace("out[i] +=", "out[i] = 0 +"))[0] == 0
+    assert verify(SCALE, SCALE.replace("(in, out, size)", "(out, out, size)"))[0] == 1
+
+
+def test_a_launch_that_fails_only_at_the_real_size_is_faulty(verify):
+    host = "void run(float* x, float* y) { launch(x, y, 1 << 26); }"
+    along_y = SCALE.replace("blockIdx.x", "blockIdx.y").replace(
+        "(size + 63) / 64", "dim3(1, size / 64)"
+    )
+    _, result = verify(SCALE + host, along_y + host)
+    assert (result["verdict"], result["faults"][0]["kind"]) == ("faulty", "launch")
+
+
+def test_a_sample_lines_up_for_sides_with_other_blocks(verify):
+    wider = HUGE.replace("blockIdx.x", "(blockIdx.x * 2 + threadIdx.x)").replace(
+        "N / 4, 1", "N / 8, 2"
+    )
+    status, result = verify(HUGE, wider)
+    assert (status, result["runs"][0]["candidate"]["blocks_run"] < 5000) == (0, True)
 
 
 def test_settings_and_options_give_inputs(verify):

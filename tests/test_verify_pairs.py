@@ -26,7 +26,7 @@ def result_for(pair, folder, old="", new=""):
 @pytest.mark.parametrize("pair", FAULTS)
 def test_the_pair_is_equivalent_in_every_run(pair, tmp_path):
     result = result_for(pair, tmp_path)
-    assert [run.verdict for run in result.runs] == ["equivalent"] * 3, result
+    assert {run.verdict for run in result.runs} == {"equivalent"}, result
     assert (result.verdict, result.speedup) == ("equivalent", None)
 
 

@@ -102,6 +102,8 @@ class LaunchSite(NamedTuple):
     facts: frozenset[Fact]
     callers: tuple[Invocation, ...]
     """Outermost first."""
+    zeroed: frozenset[Region]
+    """What `cudaMemset` cleared, with no launch or copy into it since."""
 
 
 class Trace:

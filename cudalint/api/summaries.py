@@ -25,11 +25,11 @@ def summary(run: Run) -> RunSummary:
     return RunSummary(run.verdict, reason, dict(_arguments(run)), shrunk, sides[0], candidate)
 
 
-def shown_faults(run: Run | None) -> tuple[Fault, ...]:
+def shown_faults(judgement: Judgement) -> tuple[Fault, ...]:
     def shown(place: Place | None) -> Place | None:
         return place and replace(place, path=_nearby(place.path))
 
-    faults = run.faults if run else ()
+    faults = judgement.decisive.faults if judgement.decisive else filter(None, [judgement.fault])
     return tuple(replace(f, place=shown(f.place), other_place=shown(f.other_place)) for f in faults)
 
 
@@ -56,6 +56,8 @@ def advice(judgement: Judgement) -> str:
         )
     if judgement.verdict != "inconclusive" or not judgement.could_run:
         return ""
+    if run and run.is_unsettled:
+        return "run it on a GPU, or make its fixed sizes smaller"
     if fault and fault.is_dynamic_shared:
         return "give the size of dynamic shared memory with --shared BYTES"
     if fault and fault.kind == "timeout":

@@ -190,7 +190,7 @@ def _result(
         reason=judgement.reason,
         advice=summaries.advice(judgement),
         mismatch=judgement.decisive.mismatch if judgement.decisive else None,
-        faults=summaries.shown_faults(judgement.decisive),
+        faults=summaries.shown_faults(judgement),
         tolerances={name: each for run in judgement.runs for name, each in run.tolerances.items()},
         runs=tuple(map(summaries.summary, judgement.runs)),
         timing=judgement.speedup,

@@ -1,24 +1,20 @@
 """The verdict on a pair of kernels, from runs on several cases."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from math import inf
 
 from cudalint.errors import CudalintError
-from cudalint.verify import extents
-from cudalint.verify.device import BuildError, Device, Executable, Limits
+from cudalint.verify.device import BuildError, Device, Executable, Fault, Limits
 from cudalint.verify.gpu import GpuDevice
-from cudalint.verify.inputs import trials
 from cudalint.verify.inputs.cases import MOST_BYTES, Case, Planner, Target
+from cudalint.verify.launch_limits import InvalidLaunchError
 from cudalint.verify.running import Run, Runner, Verdict
+from cudalint.verify.schedule import Schedule
 from cudalint.verify.sides import Side
 from cudalint.verify.timing import Speedup
 
-_ON_CPU = Target(most_cost=2e6, most_bytes=MOST_BYTES // 4)
-_ON_GPU = Target(most_cost=2e8)
-_WHOLE_LAUNCH_ON_CPU = 1e8
-"""What a run may cost when a sample of blocks has settled nothing."""
 _MOST_LAUNCHES = 4
 _WAVES_TO_TIME = 4
 _MOST_COST_TO_TIME = 5e10
@@ -40,6 +36,8 @@ class Judgement:
     decisive: Run | None = None
     """The run that the reason speaks of."""
     speedup: Speedup | None = None
+    fault: Fault | None = None
+    """One that was found without a run."""
     could_run: bool = True
     """False if the device could not build or load it, whatever the inputs."""
 
@@ -47,6 +45,10 @@ class Judgement:
 def judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     try:
         return _judge(planner, device, settings)
+    except InvalidLaunchError as error:
+        return Judgement(
+            "faulty", "the candidate cannot be launched at the host's own sizes", fault=error.fault
+        )
     except CudalintError as error:
         return Judgement("inconclusive", str(error), could_run=False)
     except Exception as error:  # A fault of cudalint's own costs one kernel, and is never a pass.
@@ -69,16 +71,12 @@ def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     for each in planners:
         if runs and not each.runs_host_code:
             break
-        for run in _runs(each, runner, settings):
+        for run in Schedule(each, runner, settings.progress).runs(is_thorough=each.launch == 0):
             runs.append(run)
-            if run.verdict in ("different", "faulty"):
+            if run.verdict in ("different", "faulty") or run.is_unsettled:
                 return Judgement(run.verdict, run.reason, tuple(runs), run)
     if not any(run.verdict == "equivalent" for run in runs):
         return _without_a_pass(runs, is_one_program=original.code == candidate.code)
-    if doubtful := next(
-        (run for run in runs if len(run.outcomes) == 2 and run.verdict == "inconclusive"), None
-    ):
-        return Judgement("inconclusive", doubtful.reason, tuple(runs), doubtful)
     passed = Judgement("equivalent", "", tuple(runs))
     return (
         _timed(passed, planner, runner, device, settings)
@@ -110,49 +108,6 @@ def _launches_in_common(original: Side, candidate: Side) -> int:
     return min(count, _MOST_LAUNCHES) if count and len(candidate.launches) in (0, count) else 1
 
 
-def _runs(planner: Planner, runner: Runner, settings: Settings) -> Iterator[Run]:
-    target = _ON_CPU if runner.can_skip_blocks else _ON_GPU
-    expected: dict[str, set[extents.Formula]] = {}
-    passed: Case | None = None
-    timeouts = 0
-    for trial in (*trials.USUAL, *trials.LAST_RESORTS):
-        is_wanted = passed is None or trial in trials.USUAL
-        if passed and trial is trials.FULL_SIZE:
-            is_wanted = planner.may_hide_a_short_grid(passed)
-        if timeouts > 1 or not is_wanted:
-            continue
-        settings.progress(f"running {trial.sizes} sizes")
-        case = planner.case(trial, target)
-        if case is None or case.total_bytes > MOST_BYTES:
-            if passed and trial is trials.FULL_SIZE:
-                raise CudalintError("the candidate's grid may fall short of sizes too large to run")
-            continue
-        if passed and trial in trials.USUAL and _is_a_costly_repeat(case, passed, target):
-            continue
-        run = runner.run(case, target.most_cost, expected if trial.sizes == "ragged" else None)
-        if (
-            run.is_sampled
-            and len(run.outcomes) == 2
-            and run.verdict == "inconclusive"
-            and case.cost <= _WHOLE_LAUNCH_ON_CPU
-        ):
-            settings.progress("running every block")
-            patient = replace(
-                runner, limits=replace(runner.limits, seconds=10 * runner.limits.seconds)
-            )
-            run = patient.run(case, inf)
-        if trial is trials.USUAL[0] and run.outcomes[0].usage and not run.is_sampled:
-            expected = extents.formulas(case, run.outcomes[0].usage) if case.sizes.chosen else {}
-        passed = case if run.verdict == "equivalent" else passed
-        timeouts += any(fault.kind == "timeout" for fault in run.faults)
-        yield run
-
-
-def _is_a_costly_repeat(case: Case, passed: Case, target: Target) -> bool:
-    """Other data alone is not worth another run on the same very large arrays."""
-    return case.sizes.values == passed.sizes.values and case.total_bytes > target.most_bytes // 2
-
-
 def _without_a_pass(runs: list[Run], *, is_one_program: bool) -> Judgement:
     if not runs:
         return Judgement(
@@ -163,8 +118,7 @@ def _without_a_pass(runs: list[Run], *, is_one_program: bool) -> Judgement:
         run.faults and run.faults[0].kind in ("race", "barrier") for run in runs
     ):
         return Judgement("faulty", "the kernel faults on every input", tuple(runs), runs[0])
-    telling = max(runs, key=lambda run: len(run.outcomes))
-    return Judgement("inconclusive", telling.reason, tuple(runs), telling)
+    return Judgement("inconclusive", runs[0].reason, tuple(runs), runs[0])
 
 
 def _timed(

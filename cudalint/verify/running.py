@@ -10,8 +10,10 @@ from cudalint.verify import comparison, extents
 from cudalint.verify.comparison import Layout, Mismatch
 from cudalint.verify.device import Bytes, Executable, Fault, Launch, Limits, Outcome
 from cudalint.verify.inputs.cases import Case
-from cudalint.verify.inputs.packing import blocks_to_run, initial_data, pack
+from cudalint.verify.inputs.packing import initial_data, pack
+from cudalint.verify.launch_limits import launch_fault
 from cudalint.verify.layout import innermost, leaves
+from cudalint.verify.sampling import blocks_to_run
 
 Verdict: TypeAlias = Literal["equivalent", "different", "faulty", "inconclusive"]
 
@@ -34,6 +36,11 @@ class Run:
     @property
     def faults(self) -> tuple[Fault, ...]:
         return self.outcomes[-1].faults
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Both sides ran, but only a sample of blocks, which did not do the same work."""
+        return len(self.outcomes) == 2 and self.verdict == "inconclusive"
 
     @property
     def is_sampled(self) -> bool:
@@ -78,9 +85,11 @@ class Runner:
             extents.trim(case, before.usage)
         seconds = max(self.limits.seconds, _SLOWDOWN_ALLOWED * (monotonic() - started))
         run.launches.append(self._launch(case, 1, data, most_cost))
-        run.outcomes.append(
-            self.candidate.run(run.launches[1], replace(self.limits, seconds=seconds))
-        )
+        if (fault := launch_fault(case.candidate)) and not launch_fault(case.original):
+            run.outcomes.append(Outcome(faults=(fault,)))
+        else:
+            limits = replace(self.limits, seconds=seconds)
+            run.outcomes.append(self.candidate.run(run.launches[1], limits))
         if run.faults:
             return replace(run, verdict="faulty", reason="the candidate faults")
         return self._compared(run, data)
@@ -96,9 +105,8 @@ class Runner:
 
     def _launch(self, case: Case, side: int, data: Mapping[str, Bytes], most_cost: float) -> Launch:
         call = case.calls[side]
-        return pack(
-            case, call, data, blocks_to_run(call, most_cost) if self.can_skip_blocks else None
-        )
+        blocks = blocks_to_run(case, call, most_cost) if self.can_skip_blocks else None
+        return pack(case, call, data, blocks)
 
     def _has_a_result(self, case: Case, data: Mapping[str, Bytes], outcome: Outcome) -> bool:
         for name, after in outcome.buffers.items():
@@ -116,11 +124,7 @@ class Runner:
 
     def _compared(self, run: Run, data: Mapping[str, Bytes]) -> Run:
         case, (ours, theirs) = run.case, run.outcomes
-        has_same_grid = (case.original.grid, case.original.block) == (
-            case.candidate.grid,
-            case.candidate.block,
-        )
-        is_in_doubt = run.is_sampled and not has_same_grid
+        is_in_doubt = False
         for name, whole in ours.buffers.items():
             # What the candidate is not even given, it leaves as it was.
             after = theirs.buffers.get(name, data.get(name))
@@ -138,7 +142,7 @@ class Runner:
                 both = comparison.changed_elements(
                     layout, initial, before
                 ) & comparison.changed_elements(layout, initial, after)
-                is_comparable = has_same_grid and name not in run.tolerances
+                is_comparable = not any(call.side.has_atomics for call in case.calls)
                 mismatch = (
                     comparison.compare(name, layout, before, after, tolerance, both)
                     if is_comparable

@@ -64,6 +64,12 @@ class Side:
         return [self.sources[path].data[start:end].split() for path, start, end in spans]
 
     @cached_property
+    def has_atomics(self) -> bool:
+        return any(
+            each.library and each.name.startswith("atomic") for each in ir.reachable(self.function)
+        )
+
+    @cached_property
     def has_float_atomics(self) -> bool:
         return any(
             each.library

@@ -20,6 +20,7 @@ from cudalint.ir import Kind
 from cudalint.source import Span
 
 _ALLOCATORS = frozenset({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"})
+_FILLERS = frozenset({"cudaMemset", "cudaMemsetAsync", "cudaMemcpy", "cudaMemcpyAsync"})
 
 
 def returns_reference(node: ir.Call) -> bool:
@@ -43,6 +44,8 @@ def call(machine: Machine, node: ir.Call) -> Value:
             return host.call_on_floats(machine, function, node)
         if function.name in _ALLOCATORS:
             return _allocate(machine, node)
+        if function.name in _FILLERS:
+            return _fill(machine, function, node)
     if function.library and (model := library.model_of(function, node)):
         return model(machine, node)
     if not _can_enter(machine, function):
@@ -83,8 +86,19 @@ def launch(machine: Machine, node: ir.Launch) -> Value:
     if isinstance(kernel, Functions):
         callers = tuple(Invocation(frame.function, frame.arguments) for frame in machine.frames)
         facts = machine.flow.facts
-        site = LaunchSite(node.span, kernel.targets, grid, block, shared, arguments, facts, callers)
+        site = LaunchSite(
+            node.span,
+            kernel.targets,
+            grid,
+            block,
+            shared,
+            arguments,
+            facts,
+            callers,
+            frozenset(machine.zeroed),
+        )
         machine.trace.events.append(site)
+    machine.zeroed -= {each.region for each in arguments if isinstance(each, Pointer)}
     return machine.anything()
 
 
@@ -95,6 +109,16 @@ def _allocate(machine: Machine, node: ir.Call) -> Value:
         region = Region(place.region.name, ir.Space.GLOBAL)
         region.allocated_bytes = as_integer(machine, size).constant
         memory.store_own(machine, place, ir.pointer_to(ir.VOID), Pointer(region))
+    return ZERO
+
+
+def _fill(machine: Machine, function: ir.Function, node: ir.Call) -> Value:
+    target, source, *_ = map(machine.value, node.arguments)
+    memory.forget(machine, target)
+    if isinstance(target, Pointer):
+        machine.zeroed.discard(target.region)
+        if "Memset" in function.name and source == ZERO == target.offset:
+            machine.zeroed.add(target.region)
     return ZERO
 
 

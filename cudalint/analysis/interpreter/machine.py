@@ -86,6 +86,7 @@ class Machine(ABC):
         self.uniform_loads: dict[Region, dict[Polynomial, Unknown]] = {}
         self.is_host = False
         self.pin: Pin | None = None
+        self.zeroed: set[Region] = set()
         self.skipped: Container[ir.Function] = ()
         """Calls of these do nothing."""
         self.long_loops: set[int] = set()

@@ -100,11 +100,15 @@ def _numbers(
             return chance.standard_normal(count)
     if generator == "sorted" or (array.role == "offsets" and not leaf.is_float):
         steps = chance.integers(0, 5, count)
+        if trial.data == "coarse":  # A few rows are longer than a warp.
+            steps[3::37] = 70
         steps[:1] = 0
         return np.cumsum(steps)
     if leaf.is_float:
         return _floats(count, trial, chance)
     if array.role == "indices" and trial.data != "tiny" and leaf.type.kind is not ir.Kind.BOOL:
+        if trial.data == "coarse":  # They collide, which is where an atomic matters.
+            return chance.integers(0, min(index_bound, 16), count)
         # Distinct, so that a scatter does not race.
         return np.resize(chance.permutation(min(index_bound, 1 << 8 * leaf.type.size - 1)), count)
     return _integers(leaf, count, trial, chance)
@@ -113,21 +117,28 @@ def _numbers(
 def _floats(count: int, trial: Trial, chance: np.random.Generator) -> Numbers:
     if trial.data == "signed":
         return chance.uniform(-2, 2, count)
-    if trial.data == "sparse":
-        sizes: Numbers = 10 ** chance.uniform(-2, 1.5, count) * chance.choice((-1, 0, 1, 1), count)
-        sizes[:1] = 1
-        return sizes
+    if trial.data == "negative":
+        return chance.uniform(-2, -0.1, count)
+    if trial.data == "coarse":
+        # Half are round numbers, so that they tie with one another and with thresholds.
+        wide = 10 ** chance.uniform(-2, 1.2, count) * chance.choice((-1, 1, 1), count)
+        rounded = chance.choice((0, 0, 0, 0.5, -0.5, 1, -1, 2, 16, 16), count)
+        mixed = np.where(chance.random(count) < 0.5, wide, rounded)
+        mixed[:1] = 1
+        return mixed
     return chance.uniform(0.1, 1 if trial.data == "tiny" else 2, count)
 
 
 def _integers(leaf: Leaf, count: int, trial: Trial, chance: np.random.Generator) -> Numbers:
-    if leaf.type.kind is ir.Kind.BOOL or trial.data in ("tiny", "sparse"):
+    if leaf.type.kind is ir.Kind.BOOL or trial.data in ("tiny", "coarse"):
         top = 2 if leaf.type.kind is ir.Kind.BOOL or trial.data == "tiny" else 4
-        small = chance.integers(0, top, count)
+        small = chance.integers(-(top > 2 and leaf.type.signed), top, count)
         small[:1] = 1
         return small
     if trial.data == "positive":
         return chance.integers(1, 128 if leaf.type.size == 1 else 1000, count)
+    if trial.data == "negative" and leaf.type.signed:
+        return chance.integers(-127, 0, count)
     # Narrow types wrap, and so cover their whole range.
     return (
         chance.integers(-100_000, 100_000, count)

@@ -40,6 +40,10 @@ class Call:
     footprint: Footprint
     allocated: dict[str, int] = field(default_factory=dict)
     """The bytes that the host allocates, by array."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The array that each of the host's pointers stands for, by the host's name for it."""
+    zeroed: set[str] = field(default_factory=set)
+    """The outputs that the host clears first."""
 
     @property
     def threads(self) -> Shape:
@@ -78,7 +82,7 @@ def make_call(
     passed = _passed_values(side, launch)
     scalars: dict[str, Scalar] = {}
     regions: dict[Region, str] = {}
-    inherited = _inherited(side, original) if original else {}
+    inherited = _inherited(side, original) | _same_sources(passed, original) if original else {}
     for leaf in side.leaves:
         value, chosen = passed.get(leaf.name), given.arguments.get(leaf.name)
         own = None if leaf.is_pointer else _number(value)
@@ -98,6 +102,11 @@ def make_call(
         call.allocated = {
             name: r.allocated_bytes for r, name in regions.items() if r.allocated_bytes
         }
+        call.sources = {region.name: name for region, name in regions.items()}
+        if len(call.sources) < len(regions):
+            call.sources = {}
+        cleared = {regions.get(region) for region in launch.zeroed} if launch else set()
+        call.zeroed = call.footprint.written & cleared
     return call
 
 
@@ -141,8 +150,22 @@ def _made_up(leaf: Leaf, sizes: Sizes) -> int | float:
     if leaf.is_float:
         return 0.5 + (zlib.crc32(leaf.name.encode()) % 997 + 1) / 1000
     if leaf.type.kind is ir.Kind.BOOL or not leaf.type.name.endswith(_INTEGER_WORDS):
-        return int(sizes.trial.sizes != "ragged")  # Both ways, for a flag or an enumeration.
+        return (sizes.trial.turn + 1) % 2  # Both ways, for a flag or an enumeration.
     return sizes.choose(leaf.name) % (1 << 8 * leaf.type.size - 1)
+
+
+def _same_sources(passed: Mapping[str, Value], original: Call) -> dict[str, Scalar]:
+    """Where both hosts have the same names for their pointers, a swapped pair shows."""
+    pointers = {name: value for name, value in passed.items() if isinstance(value, Pointer)}
+    if not all(
+        each.region.name and each.region.name in original.sources for each in pointers.values()
+    ):
+        return {}
+    return {
+        name: Reference(original.sources[each.region.name], offset)
+        for name, each in pointers.items()
+        if (offset := concrete(each.offset)) is not None
+    }
 
 
 def _inherited(side: Side, original: Call) -> dict[str, Scalar]:

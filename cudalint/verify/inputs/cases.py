@@ -30,6 +30,7 @@ _BYTES_AN_ACCESS = 16
 _UNBOUNDED_BYTES = 1 << 20
 """To begin with. An array grows if the original needs more."""
 _SMALLEST_SCALE = 1 / 8
+_LONGEST = 1 << 18
 _FIRST_SCALES = (1, 4, 32, 512)
 _BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
 
@@ -55,6 +56,10 @@ class Case:
     @property
     def calls(self) -> tuple[Call, Call]:
         return self.original, self.candidate
+
+    @property
+    def has_one_geometry(self) -> bool:
+        return len({(call.grid, call.block) for call in self.calls}) == 1
 
     @property
     def total_bytes(self) -> int:
@@ -139,19 +144,31 @@ class Planner:
             case = larger
         return case
 
-    def may_hide_a_short_grid(self, case: Case) -> bool:
+    def stretched(self, case: Case, name: str, target: Target) -> Case | None:
+        """With one size as large as the cost allows, so that its loops and grid go round."""
+        is_ragged = case.trial.sizes == "ragged"
+        scale = min(case.sizes.scale, 1 / 4) if is_ragged else case.sizes.scale
+        # One more than a power of two leaves the least possible in the last tile.
+        size, best = 256 if is_ragged else 2 * case.sizes.values[name], None
+        while size <= _LONGEST:
+            trial = replace(case.trial, data="positive", turn=0, longest=size)
+            longer = self._first_valid(trial, scale, case.sizes.fixed | {name: size + is_ragged})
+            if not longer or longer.cost > target.most_cost * (
+                2 if len(case.sizes.chosen) == 1 else 1
+            ):
+                break
+            size, best = 4 * size, longer
+        return best if best and best.sizes.values[name] > case.sizes.values[name] else None
+
+    def unshrunk(self, case: Case) -> Case | None:
+        return self._first_valid(replace(case.trial, may_shrink=False), case.sizes.scale, {})
+
+    def may_fall_short(self, shrunk: Case, whole: Case) -> bool:
         """A grid that stays as it is while sizes shrink can cover those, and not the real ones."""
-        whole = self._first_valid(case.trial, 1, {}) if case.shrunk else None
-        if whole is None or whole.candidate.grid != case.candidate.grid:
+        if whole.candidate.grid != shrunk.candidate.grid:
             return False
-        ours, theirs = (
-            coverage(call.side, call.scalars, call.block, call.grid) for call in whole.calls
-        )
-        is_alike = (whole.original.grid, whole.original.block) == (
-            whole.candidate.grid,
-            whole.candidate.block,
-        )
-        return theirs != "whole" and not (is_alike and ours == theirs)
+        ours, theirs = (coverage(c.side, c.scalars, c.block, c.grid) for c in whole.calls)
+        return theirs != "whole" and not (whole.has_one_geometry and ours == theirs)
 
     @cached_property
     def _shrinking(self) -> Shrinking:
@@ -225,6 +242,8 @@ class Planner:
         array.role = call.footprint.roles.get(array.name, "values")
         if array.is_variable:
             return array
+        if array.name in call.zeroed and not contents:
+            array.contents = Contents("zeros")
         if size := given_size(array):
             if size > MOST_BYTES:
                 raise CudalintError(f"`{array.name}` is larger than the {MOST_BYTES} bytes allowed")

@@ -41,6 +41,7 @@ Scalar: TypeAlias = int | float | Reference
 class Footprint:
     ends: dict[str, float] = field(default_factory=dict)
     """For each array, a bound on one past the last byte touched."""
+    written: set[str] = field(default_factory=set)
     by_data: set[str] = field(default_factory=set)
     """The arrays where data decides which elements are touched."""
     types: dict[str, ir.Type] = field(default_factory=dict)
@@ -90,6 +91,8 @@ def _add(found: Footprint, access: Access) -> None:
             each.spread or each.loaded_from for each in access.offset.symbols
         ):
             found.by_data.add(region.name)
+        if access.is_write:
+            found.written.add(region.name)
         found.types.setdefault(region.name, access.type)
     elif not region.type.size:
         found.shared_end = max(found.shared_end, end)

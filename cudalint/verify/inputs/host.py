@@ -56,7 +56,10 @@ def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> Laun
     )
     found = list(filter(is_wanted, trace.launches))
     # In a loop, the first launch is often a special case.
-    return found[min(1, len(found) - 1)] if found else None
+    if not found:
+        return None
+    launch = found[min(1, len(found) - 1)]
+    return launch._replace(zeroed=launch.zeroed | site.zeroed)
 
 
 def concrete(value: Polynomial) -> int | None:

@@ -7,7 +7,7 @@ from cudalint.verify.inputs.calls import make_call
 from cudalint.verify.inputs.given import Contents, Given
 from cudalint.verify.inputs.host import evaluate_launch
 from cudalint.verify.inputs.sizes import Sizes
-from cudalint.verify.inputs.trials import USUAL
+from cudalint.verify.inputs.trials import ROUND
 from cudalint.verify.sides import Side, is_data
 
 
@@ -32,11 +32,11 @@ def resolved(side: Side, given: Given) -> Given:
 
 def _host_sizes(side: Side) -> tuple[Sizes, dict[str, object]]:
     """The sizes that the first launch depends on, and the arguments that they lead to."""
-    sizes = Sizes(USUAL[0], 1, {}, 16)
+    sizes = Sizes(ROUND[0], 1, {}, 16)
     launch = evaluate_launch(side.launches[0], side.function, sizes) if side.launches else None
     if launch is None:
         return sizes, {}
-    call = make_call(side, launch, Sizes(USUAL[0], 1, {}, 16), Given(), (1, 1, 1))
+    call = make_call(side, launch, Sizes(ROUND[0], 1, {}, 16), Given(), (1, 1, 1))
     return sizes, dict(call.scalars) if call else {}
 
 

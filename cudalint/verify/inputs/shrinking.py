@@ -25,7 +25,7 @@ class Shrinking:
         Equal sizes stay equal, and unequal ones unequal, or swapping them would not show.
         """
         values = {name: sizes[name] for name in sorted(sizes.keys() - self._in_vain)}
-        changed = {}
+        changed: dict[str, int] = {}
         # A size may count up to three times over, as the side of a cube.
         for _ in range(max(1, int(log2(excess) / 3))):
             options = (max((v for v in values.values() if v in step), default=0) for step in steps)

@@ -7,21 +7,21 @@ from cudalint.verify.inputs.trials import Trial
 
 _UNEQUAL = (64, 96, 160, 224, 32, 128)
 """Multiples of a warp, whose products seldom coincide."""
+_EQUAL = 128
 _RAGGED = (3, -5, 7, -1, 5, -3)
 _THREADS = {"unequal": 256, "ragged": 128, "equal": 64}
 _BLOCK_SIZE = re.compile(r"thread|block|tpb|tile|^bs$", re.IGNORECASE)
+_ROW_LENGTH = re.compile(r"pitch|^ld[a-z]?$|row_?stride|stride_?row", re.IGNORECASE)
 _BY_ROLE = (
-    (r"offset|(?<!t)off$|start|begin|^base|^pad|^first", lambda size: 0),
-    (r"pitch", lambda size: 64 * size),
-    (r"^ld[a-z]?$|row_?stride|stride_?row", lambda size: 2 * size),
-    (r"^log|shift|bits", lambda size: 5),
-    (
-        r"radius|^r$|iter|step|repeat|reps$|passes|heads|^nh$|batch|channels|multiproc|sms?$",
-        lambda size: 2,
-    ),
-    (r"^is_?[a-z]|flag|mode|^dir|^inc[a-z]?$|^use", lambda size: 1),
+    (r"offset|(?<!t)off$|start|begin|^base|^first", (0, 4, 8, 0)),
+    (r"^pad", (0, 1, 2, 1)),
+    (r"^log|shift|bits", (5, 3, 6, 2)),
+    (r"radius|^r$|iter|step|repeat|reps$|passes|batch|channels|multiproc|sms?$", (2, 1, 3, 4)),
+    (r"heads|^nh$", (2, 4, 1, 2)),
+    (r"^inc[a-z]?$", (1, 2, 3, 1)),
+    (r"^is_?[a-z]|flag|mode|^dir|^use", (1, 0, 2, 3)),
 )
-"""What names usually mean, given a typical size. A wrong guess costs a run, never a verdict."""
+"""Values to suit what a name usually means. A wrong guess costs a run, never a verdict."""
 
 
 class Sizes:
@@ -66,12 +66,16 @@ class Sizes:
             return min(options, key=lambda option: abs(option - threads))
         if sizes_block and _BLOCK_SIZE.search(word):
             return threads
-        for pattern, value in _BY_ROLE:
+        if _ROW_LENGTH.search(word):
+            # Longer than any size, and different for each array. A pitch counts bytes.
+            elements = max(int(256 * self.scale), self.trial.longest) + 32 * (len(self.values) + 1)
+            return elements * (16 if "pitch" in word.lower() else 1)
+        for pattern, values in _BY_ROLE:
             if re.search(pattern, word, re.IGNORECASE):
-                return value(int(_UNEQUAL[0] * self.scale))
+                return values[self.trial.turn]
         turn = 0 if self.trial.sizes == "equal" else len(self.chosen) % len(_UNEQUAL)
         self.chosen.append(name)
-        size = int(_UNEQUAL[turn] * self.scale)
+        size = int((_EQUAL if self.trial.sizes == "equal" else _UNEQUAL[turn]) * self.scale)
         if sizes_block and self._most_threads < max(_THREADS.values()):
             size = min(size, self._most_threads)
         return max(size + _RAGGED[turn] * (self.trial.sizes == "ragged"), 1)

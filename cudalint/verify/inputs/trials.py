@@ -6,20 +6,21 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Trial:
-    sizes: Literal["unequal", "ragged", "equal"]
+    sizes: Literal["unequal", "equal", "ragged"]
     """For the sizes that no launch fixes."""
-    data: Literal["positive", "signed", "sparse", "tiny"]
+    data: Literal["positive", "coarse", "signed", "negative", "tiny"]
+    turn: int = 0
+    """Picks the values of flags, offsets and the like, and the sample of blocks."""
     least_scale: float = 0
     """Of those sizes, for kernels whose tiles are large."""
     may_shrink: bool = True
     """Whether sizes that a launch does fix may be reduced."""
+    longest: int = 0
+    """Set where one size is made far larger than the rest."""
 
 
-USUAL = (Trial("unequal", "positive"), Trial("ragged", "signed"), Trial("equal", "sparse"))
+ROUND = (Trial("unequal", "positive"), Trial("equal", "coarse", turn=1))
+RAGGED = Trial("ragged", "signed", turn=2)
 FULL_SIZE = Trial("equal", "positive", may_shrink=False)
-LAST_RESORTS = (
-    Trial("equal", "tiny"),
-    Trial("equal", "positive", least_scale=4),
-    FULL_SIZE,
-)
-"""For when the original survives none of the usual ones."""
+LAST_RESORTS = (Trial("equal", "tiny"), Trial("equal", "positive", least_scale=4), FULL_SIZE)
+"""For when the original survives none of the others."""
