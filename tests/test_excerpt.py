@@ -76,3 +76,13 @@ def test_host_code_that_does_not_build_is_no_obstacle(project, encode):
     [result] = verify("a.cu", against=odd, **options).results
     assert result.verdict == "faulty", result
     assert (result.faults[0].place.path, result.faults[0].place.line) == (odd, 24)
+
+
+def test_a_type_that_only_a_template_argument_names_is_kept(project):
+    text = """#include <cublas_v2.h>
+    struct Pair { __nv_bfloat16 a, b; };
+    template <class T> __global__ void copy(const T* in, T* out) { out[threadIdx.x] = in[0]; }
+    void launch(Pair* in, Pair* out) { copy<<<1, 32>>>(in, out); }"""
+    project({"a.cu": text})
+    [result] = verify("a.cu", device="cpu", with_resources=False).results
+    assert (result.instance, result.verdict) == ("copy<Pair>", "equivalent")

@@ -29,6 +29,7 @@ _HEADERS_BY_WORD = {
     rb"_?_?half2?|__float2half\w*": b"cuda_fp16.h",
     rb"_?_?nv_bfloat162?": b"cuda_bf16.h",
     rb"cu(?:Float|Double)?Complex": b"cuComplex.h",
+    rb"cufft(?:Double)?(?:Complex|Real)": b"cufft.h",
     rb"std": b"type_traits utility limits cmath cstdint",
     rb"u?int\d+_t": b"stdint.h",
 }
@@ -37,9 +38,17 @@ _WORDS_BY_HEADER = {b"mma": b"wmma", b"curand_kernel": b"curand", b"algorithm": 
 
 
 def excerpt(
-    unit: str, options: ParseOptions, sources: Sources, kernel: Span, needed: Iterable[Span]
+    unit: str,
+    options: ParseOptions,
+    sources: Sources,
+    kernel: Span,
+    needed: Iterable[Span],
+    call: str,
 ) -> bytes:
-    """`kernel` is the span of its name, and `needed` has places that it is known to depend on."""
+    """`kernel` is the span of its name, and `needed` has places that it is known to depend on.
+
+    `call` is how it will be named, with template arguments that need declarations too.
+    """
     text = PatchedText(sources)
     text.prepare([unit])
     with Parse(unit, options, text.overlays) as first:
@@ -48,17 +57,17 @@ def excerpt(
     if outline is None:
         with Parse(unit, options, text.overlays) as second:
             outline = outline_of(second, sources, kernel)
-    return _Writer(outline, sources, [kernel, *needed]).program(unit)
+    return _Writer(outline, sources, [kernel, *needed], call.encode()).program(unit)
 
 
 class _Writer:
-    def __init__(self, outline: Outline, sources: Sources, needed: list[Span]) -> None:
+    def __init__(self, outline: Outline, sources: Sources, needed: list[Span], call: bytes) -> None:
         self._outline = outline
         self._texts = {path: without_comments(sources[path].data) for path in outline.files}
         self._kept: dict[str, list[Range]] = defaultdict(list)
         self._words: set[bytes] = set()
         self._written: list[str] = []
-        self._choose(needed)
+        self._choose(needed, call)
 
     def program(self, unit: str) -> bytes:
         headers = [
@@ -70,7 +79,7 @@ class _Writer:
         lines = [b"namespace std {}\n", *(b"#include <%s>\n" % each for each in headers)]
         return b"".join([*lines, *self._file(unit, (), is_whole=False)])
 
-    def _choose(self, needed: list[Span]) -> None:
+    def _choose(self, needed: list[Span], call: bytes) -> None:
         """Keeps each declaration that kept text names, through macros too."""
         macros: dict[bytes, bytes] = defaultdict(bytes)
         for text in self._texts.values():
@@ -84,7 +93,7 @@ class _Writer:
             if any(map(each.span.contains, needed)) or (each.is_optional and not each.names)
         ]
         while chosen:
-            pieces = []
+            pieces = [call]
             for (path, start, end), _, _, holes in chosen:
                 ranges = _without((start, end), holes)
                 self._kept[path] += ranges

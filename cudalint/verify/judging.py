@@ -8,7 +8,8 @@ from math import inf
 from cudalint.errors import CudalintError
 from cudalint.verify.device import BuildError, Device, Executable, Fault, Limits
 from cudalint.verify.gpu import GpuDevice
-from cudalint.verify.inputs.cases import MOST_BYTES, Case, Planner, Target
+from cudalint.verify.inputs.cases import MOST_BYTES, Case, Planner
+from cudalint.verify.inputs.scaling import Scaler, Target
 from cudalint.verify.launch_limits import InvalidLaunchError
 from cudalint.verify.running import Run, Runner, Verdict
 from cudalint.verify.schedule import Schedule
@@ -117,7 +118,9 @@ def _without_a_pass(runs: list[Run], *, is_one_program: bool) -> Judgement:
     if is_one_program and all(
         run.faults and run.faults[0].kind in ("race", "barrier") for run in runs
     ):
-        return Judgement("faulty", "the kernel faults on every input", tuple(runs), runs[0])
+        return Judgement(
+            "faulty", "the kernel faults on every input that was tried", tuple(runs), runs[0]
+        )
     return Judgement("inconclusive", runs[0].reason, tuple(runs), runs[0])
 
 
@@ -147,4 +150,4 @@ def _filling(planner: Planner, like: Case, device: GpuDevice) -> Case | None:
     """The host's own sizes where it has any, since those are the ones that matter."""
     threads = _WAVES_TO_TIME * device.threads_to_fill
     target = Target(most_cost=_MOST_COST_TO_TIME, least_threads=threads, largest_scale=1 << 20)
-    return planner.case(replace(like.trial, may_shrink=False), target)
+    return Scaler(planner).case(replace(like.trial, may_shrink=False), target)

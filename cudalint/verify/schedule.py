@@ -7,7 +7,9 @@ from math import inf
 from cudalint.errors import CudalintError
 from cudalint.verify import extents
 from cudalint.verify.inputs import trials
-from cudalint.verify.inputs.cases import MOST_BYTES, Case, Planner, Target
+from cudalint.verify.inputs.cases import MOST_BYTES, Case, Planner
+from cudalint.verify.inputs.geometry import coverage
+from cudalint.verify.inputs.scaling import Scaler, Target
 from cudalint.verify.inputs.trials import Trial
 from cudalint.verify.launch_limits import InvalidLaunchError, launch_fault
 from cudalint.verify.running import Run, Runner
@@ -22,7 +24,7 @@ _MOST_STRETCHED = 4
 
 class Schedule:
     def __init__(self, planner: Planner, runner: Runner, progress: Callable[[str], None]) -> None:
-        self._planner = planner
+        self._scaler = Scaler(planner)
         self._runner = runner
         self._progress = progress
         self._target = _ON_CPU if runner.can_skip_blocks else _ON_GPU
@@ -43,14 +45,14 @@ class Schedule:
             if first.cost <= self._target.most_cost:
                 yield from self._try(self._case(replace(first.trial, data="negative", turn=3)))
             for name in last.sizes.chosen[:_MOST_STRETCHED]:
-                yield from self._try(self._planner.stretched(last, name, self._target))
+                yield from self._try(self._scaler.stretched(last, name, self._target))
         if first.shrunk:
             yield from self._at_full_size(first)
 
     def _case(self, trial: Trial) -> Case | None:
         # Two round cases of different sizes tell an array's size from a coincidence.
         target = self._target._replace(least_blocks=5) if trial.sizes == "equal" else self._target
-        return self._planner.case(trial, target) if self._timeouts < 2 else None
+        return self._scaler.case(trial, target) if self._timeouts < 2 else None
 
     def _try(self, case: Case | None) -> Iterator[Run]:
         if case is None or case.total_bytes > MOST_BYTES or self._is_a_costly_repeat(case):
@@ -88,12 +90,12 @@ class Schedule:
 
     def _at_full_size(self, shrunk: Case) -> Iterator[Run]:
         """Shrinking must not hide a launch that fails, or falls short, at the host's own sizes."""
-        whole = self._planner.unshrunk(shrunk)
+        whole = self._scaler.unshrunk(shrunk)
         if whole is None or launch_fault(whole.original):
             return
         if fault := launch_fault(whole.candidate):
             raise InvalidLaunchError(fault)
-        if self._planner.may_fall_short(shrunk, whole):
+        if _may_fall_short(shrunk, whole):
             if whole.total_bytes > MOST_BYTES:
                 raise CudalintError("the candidate's grid may fall short of sizes too large to run")
             yield from self._try(whole)
@@ -105,3 +107,11 @@ class Schedule:
             run = self._runner.run(whole, self._target.most_cost / 2)
             if run.verdict != "inconclusive":
                 yield run
+
+
+def _may_fall_short(shrunk: Case, whole: Case) -> bool:
+    """A grid that stays as it is while sizes shrink can cover those, and not the real ones."""
+    if whole.candidate.grid != shrunk.candidate.grid:
+        return False
+    ours, theirs = (coverage(c.side, c.scalars, c.block, c.grid) for c in whole.calls)
+    return theirs != "whole" and not (whole.has_one_geometry and ours == theirs)

@@ -114,9 +114,10 @@ def prepare(
     prologue = "".join(
         f"#define {name} {value if is_set else 1}\n" for name, is_set, value in definitions
     )
+    call = kernel.qualified_name + arguments
     program = Program(
-        prologue.encode() + excerpt(unit.path, options, sources, kernel.name_span, needed),
-        kernel.qualified_name + arguments,
+        prologue.encode() + excerpt(unit.path, options, sources, kernel.name_span, needed, call),
+        call,
         tuple(each.device_name for each in variables),
         options.include_folders,
         tuple(nvcc_flags),

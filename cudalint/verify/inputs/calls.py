@@ -85,6 +85,8 @@ def make_call(
     inherited = _inherited(side, original) | _same_sources(passed, original) if original else {}
     for leaf in side.leaves:
         value, chosen = passed.get(leaf.name), given.arguments.get(leaf.name)
+        if leaf.is_pointer and value == ZERO and not sizes.trial.keeps_nulls:
+            value = None
         own = None if leaf.is_pointer else _number(value)
         if isinstance(chosen, int | float) and not (own is not None and leaf.name in sizes.asked):
             scalars[leaf.name] = chosen

@@ -1,10 +1,9 @@
-"""A whole set of inputs for both sides, at a size that suits the device."""
+"""A whole set of inputs for both sides."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, prod
-from typing import NamedTuple
+from math import inf
 
 from cudalint import ir
 from cudalint.analysis.trace import LaunchSite
@@ -13,10 +12,9 @@ from cudalint.verify.device import Shape
 from cudalint.verify.inputs.arrays import Array, given_size
 from cudalint.verify.inputs.calls import Call, make_call
 from cudalint.verify.inputs.footprint import Reference
-from cudalint.verify.inputs.geometry import coverage, usual_blocks
+from cudalint.verify.inputs.geometry import usual_blocks
 from cudalint.verify.inputs.given import Contents, Given
 from cudalint.verify.inputs.host import evaluate_launch
-from cudalint.verify.inputs.shrinking import GENTLE_STEPS, HARSH_STEPS, Shrinking
 from cudalint.verify.inputs.sizes import Sizes
 from cudalint.verify.inputs.trials import Trial
 from cudalint.verify.layout import innermost, leaves
@@ -29,20 +27,7 @@ _BYTES_AN_ACCESS = 16
 """Making and comparing this much data costs about what one access does."""
 _UNBOUNDED_BYTES = 1 << 20
 """To begin with. An array grows if the original needs more."""
-_SMALLEST_SCALE = 1 / 8
-_LONGEST = 1 << 18
-_FIRST_SCALES = (1, 4, 32, 512)
 _BYTE = ir.Type(ir.Kind.INTEGER, "unsigned char", 1)
-
-
-class Target(NamedTuple):
-    """The size to aim for."""
-
-    most_cost: float
-    most_bytes: int = MOST_BYTES
-    least_blocks: int = 3
-    least_threads: int = 0
-    largest_scale: int = 64
 
 
 @dataclass
@@ -90,101 +75,18 @@ class Planner:
     runs_host_code: bool = True
     """Otherwise only what is constant at a launch is used, and the rest is inferred."""
 
-    def case(self, trial: Trial, target: Target) -> Case | None:
-        """None if the host code would not launch the original with such sizes."""
-        shrinking = self._shrinking
-        shrunk = shrinking.values if trial.may_shrink else {}
-        # A grid that is rounded down is empty for small sizes.
-        scales = (scale for scale in _FIRST_SCALES if scale >= trial.least_scale)
-        case = next(
-            filter(None, (self._first_valid(trial, scale, shrunk) for scale in scales)), None
-        )
-        return case and self._enlarged(self._reduced(case, target, shrinking), target)
-
-    def _reduced(self, case: Case, target: Target, shrinking: Shrinking) -> Case:
-        trial = case.trial
-        while case.cost > target.most_cost:
-            names = case.sizes.launched.keys() - self.given.arguments.keys()
-            fixed = {name: case.sizes.values[name] for name in names if trial.may_shrink}
-            scale, excess = case.sizes.scale, case.cost / target.most_cost
-            proposal = shrinking.proposal(fixed, excess, GENTLE_STEPS)
-            if (
-                not proposal
-                and case.work <= target.most_cost
-                and case.total_bytes <= target.most_bytes
-            ):
-                break
-            if (
-                not proposal
-                and case.sizes.chosen
-                and scale > max(trial.least_scale, _SMALLEST_SCALE)
-            ):
-                smaller = self._first_valid(trial, scale / 2, case.sizes.fixed)
-                if smaller and smaller.cost < case.cost:
-                    case = smaller
-                    continue
-            if not (proposal := proposal or shrinking.proposal(fixed, excess, HARSH_STEPS)):
-                break
-            smaller = self._first_valid(trial, scale, shrinking.values | proposal)
-            if shrinking.accept(proposal, smaller.cost / case.cost if smaller else 1) and smaller:
-                case = smaller
-        return case
-
-    def _enlarged(self, case: Case, target: Target) -> Case:
-        while (
-            case.sizes.chosen
-            and case.sizes.scale < target.largest_scale
-            and _is_small(case, target)
-        ):
-            larger = self._first_valid(case.trial, 2 * case.sizes.scale, case.sizes.fixed)
-            if not larger or larger.original.block != case.original.block:
-                break
-            if larger.cost > target.most_cost or larger.total_bytes > target.most_bytes:
-                break
-            case = larger
-        return case
-
-    def stretched(self, case: Case, name: str, target: Target) -> Case | None:
-        """With one size as large as the cost allows, so that its loops and grid go round."""
-        is_ragged = case.trial.sizes == "ragged"
-        scale = min(case.sizes.scale, 1 / 4) if is_ragged else case.sizes.scale
-        # One more than a power of two leaves the least possible in the last tile.
-        size, best = 256 if is_ragged else 2 * case.sizes.values[name], None
-        while size <= _LONGEST:
-            trial = replace(case.trial, data="positive", turn=0, longest=size)
-            longer = self._first_valid(trial, scale, case.sizes.fixed | {name: size + is_ragged})
-            if not longer or longer.cost > target.most_cost * (
-                2 if len(case.sizes.chosen) == 1 else 1
-            ):
-                break
-            size, best = 4 * size, longer
-        return best if best and best.sizes.values[name] > case.sizes.values[name] else None
-
-    def unshrunk(self, case: Case) -> Case | None:
-        return self._first_valid(replace(case.trial, may_shrink=False), case.sizes.scale, {})
-
-    def may_fall_short(self, shrunk: Case, whole: Case) -> bool:
-        """A grid that stays as it is while sizes shrink can cover those, and not the real ones."""
-        if whole.candidate.grid != shrunk.candidate.grid:
-            return False
-        ours, theirs = (coverage(c.side, c.scalars, c.block, c.grid) for c in whole.calls)
-        return theirs != "whole" and not (whole.has_one_geometry and ours == theirs)
-
-    @cached_property
-    def _shrinking(self) -> Shrinking:
-        return Shrinking()
+    def case(self, trial: Trial, scale: float, fixed: Mapping[str, int]) -> Case | None:
+        """None if the host code would not launch the kernels with these sizes."""
+        numbers = {name: v for name, v in self.given.arguments.items() if isinstance(v, int)}
+        for most_threads in (1024, 16, 8):
+            sizes = Sizes(trial, scale, {**fixed, **numbers}, most_threads)
+            if (case := self._case(sizes)) or not sizes.may_size_a_block:
+                return case
+        return None
 
     @cached_property
     def _usual_blocks(self) -> tuple[Shape, Shape]:
         return usual_blocks(self.original, self.candidate)
-
-    def _first_valid(self, trial: Trial, scale: float, shrunk: Mapping[str, int]) -> Case | None:
-        numbers = {name: v for name, v in self.given.arguments.items() if isinstance(v, int)}
-        for most_threads in (1024, 16, 8):
-            sizes = Sizes(trial, scale, {**shrunk, **numbers}, most_threads)
-            if (case := self._case(sizes)) or not sizes.may_size_a_block:
-                return case
-        return None
 
     def _case(self, sizes: Sizes) -> Case | None:
         original = self._call(self.original, sizes, None)
@@ -251,16 +153,11 @@ class Planner:
             return array
         array.limit = call.allocated.get(array.name)
         end = call.footprint.ends.get(array.name, inf)
-        size = int(min(_UNBOUNDED_BYTES if end == inf else end, array.limit or inf))
+        if end == inf or array.name in call.footprint.unbounded:
+            end = _UNBOUNDED_BYTES + (end if end < inf else 0)
+        size = int(min(end, array.limit or inf))
         array.size = max(-(-size // array.element.size), 1) * array.element.size
         return array
-
-
-def _is_small(case: Case, target: Target) -> bool:
-    return any(
-        prod(call.grid) < target.least_blocks or prod(call.threads) < target.least_threads
-        for call in case.calls
-    )
 
 
 def _pointed_at(call: Call) -> Iterator[Array]:

@@ -40,7 +40,8 @@ Scalar: TypeAlias = int | float | Reference
 @dataclass
 class Footprint:
     ends: dict[str, float] = field(default_factory=dict)
-    """For each array, a bound on one past the last byte touched."""
+    """For each array, one past the last byte touched, with whatever has no bound taken as zero."""
+    unbounded: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
     by_data: set[str] = field(default_factory=set)
     """The arrays where data decides which elements are touched."""
@@ -93,9 +94,11 @@ def _add(found: Footprint, access: Access) -> None:
             found.by_data.add(region.name)
         if access.is_write:
             found.written.add(region.name)
+        if access.offset.bounds()[1] == inf:
+            found.unbounded.add(region.name)
         found.types.setdefault(region.name, access.type)
     elif not region.type.size:
-        found.shared_end = max(found.shared_end, end)
+        found.shared_end = max(found.shared_end, access.offset.bounds()[1] + access.type.size)
     for name in _arrays_read_for(access.offset):
         found.roles.setdefault(name, "indices")
     for _, tested in access.facts:
@@ -113,7 +116,10 @@ def _end(access: Access) -> float:
         if symbol.name.startswith("blockIdx.")
         and (limit := _active_blocks(access, symbol.name[-1])) - 1 < symbol.high
     }
-    ends = (access.offset.substitute(each) for each in (last_blocks, dict.fromkeys(last_blocks, 0)))
+    offset = access.offset.substitute(
+        {s: 0 for s in access.offset.symbols if s.high == inf and s not in last_blocks}
+    )
+    ends = (offset.substitute(each) for each in (last_blocks, dict.fromkeys(last_blocks, 0)))
     return max(each.bounds()[1] for each in ends) + access.type.size
 
 

@@ -15,6 +15,8 @@ class Trial:
     """Of those sizes, for kernels whose tiles are large."""
     may_shrink: bool = True
     """Whether sizes that a launch does fix may be reduced."""
+    keeps_nulls: bool = True
+    """The host may have set a pointer in a way that was not followed."""
     longest: int = 0
     """Set where one size is made far larger than the rest."""
 
@@ -22,5 +24,9 @@ class Trial:
 ROUND = (Trial("unequal", "positive"), Trial("equal", "coarse", turn=1))
 RAGGED = Trial("ragged", "signed", turn=2)
 FULL_SIZE = Trial("equal", "positive", may_shrink=False)
-LAST_RESORTS = (Trial("equal", "tiny"), Trial("equal", "positive", least_scale=4), FULL_SIZE)
+LAST_RESORTS = (
+    Trial("equal", "tiny", keeps_nulls=False),
+    Trial("equal", "positive", least_scale=4),
+    FULL_SIZE,
+)
 """For when the original survives none of the others."""
