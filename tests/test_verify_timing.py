@@ -13,7 +13,9 @@ SLOW, FAST = PAIR / "original.cu", PAIR / "candidate.cu"
 
 
 def test_a_speedup_is_reported_at_a_larger_size(command):
-    status, output, _ = command("verify", SLOW, "--against", FAST, "--min-speedup", 1.5, "--format", "json")
+    status, output, _ = command(
+        "verify", SLOW, "--against", FAST, "--min-speedup", 1.5, "--format", "json"
+    )
     [result] = json.loads(output)["results"]
     assert (status, result["device"], result["timing"]["words"]) == (0, "gpu", "faster")
     assert result["timing"]["low"] <= result["speedup"] <= result["timing"]["high"]
