@@ -80,7 +80,11 @@ def target_of(path: str, overrides: Overrides) -> Target:
 def _kernels_of(path: str, overrides: Overrides) -> list[_Found]:
     target = target_of(path, overrides)
     kernels = []
-    for sightings in survey(target, (), with_layouts=True):
+    try:
+        surveyed = survey(target, (), with_layouts=True)
+    except CudalintError as error:
+        raise CudalintError(f"{path}: {error}") from None
+    for sightings in surveyed:
         versions: dict[str, Version] = {}
         for sighting in sightings:
             for instance in sighting.kernel.instances:

@@ -54,7 +54,8 @@ class Parse:
         if overlays or not unit:
             unit = _run_clang(path, options, overlays)
         if not unit:
-            raise CudalintError("libclang could not parse it")
+            # Where libclang's own crash recovery is on, this is all that a crash leaves.
+            raise CudalintError("the parser crashed on this file, or could not read it")
         self._unit = unit
         self.root: Cursor = clang.unit_cursor(self._unit)
         self._paths: dict[int | None, str] = {None: ""}
