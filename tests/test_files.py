@@ -68,3 +68,8 @@ def test_a_crash_in_clang_costs_one_file(project):
     assert [(each.path, each.message[:18]) for each in report.errors] == [
         ("b.cu", "the parser crashed")
     ]
+
+
+def test_a_kernel_lost_to_junk_before_it_is_still_listed(project):
+    project({"a.cu": "\x1b[31m\n" + STRIDED})
+    assert [each.name for each in cudalint.check("a.cu").kernels] == ["k"]

@@ -31,15 +31,20 @@ def broken_signatures(
         if not is_wanted(path) or b"__global__" not in text[path]:
             continue
         places = [(e.span.start, e.message) for e in parse.errors if e.span.path == path]
-        for match in _SIGNATURE.finditer(code_only(text[path])):
-            if errors := [each for each in places if match.start() <= each[0] < match.end()]:
+        code = code_only(text[path])
+        for match in _SIGNATURE.finditer(code):
+            # Junk just before a kernel takes it along. A directive in between may hide it.
+            start = max(code.rfind(mark, 0, match.start()) for mark in b";}") + 1
+            start = match.start() if b"#" in code[start : match.start()] else start
+            if errors := [each for each in places if start <= each[0] < match.end()]:
                 yield BrokenSignature(path, match, errors)
 
 
 def repair_signatures(signatures: Iterable[BrokenSignature]) -> Iterator[Repair]:
     """Drops unknown macros before the name or, failing that, parameters of unknown types."""
     for path, match, errors in signatures:
-        if any(at <= match.start(2) for at, _ in errors) and _MACRO_USE.search(match[1]):
+        is_before_name = any(match.start() <= at <= match.start(2) for at, _ in errors)
+        if is_before_name and _MACRO_USE.search(match[1]):
             yield Repair(path, match.start(1), _MACRO_USE.sub(lambda use: blank(use[0]), match[1]))
             continue
         parameters = match[3]
