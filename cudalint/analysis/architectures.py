@@ -15,6 +15,7 @@ class Architecture(NamedTuple):
 
 MOST_THREADS_PER_BLOCK = 1024
 LARGEST_BLOCK = (1024, 1024, 64)
+LARGEST_GRID = (2**31 - 1, 65535, 65535)
 
 ARCHITECTURES = {
     f"sm_{capability}": Architecture(capability, shared_kib * _KIB, threads, blocks)
@@ -38,5 +39,12 @@ ARCHITECTURES = {
 
 def is_valid_block(shape: tuple[int, int, int]) -> bool:
     x, y, z = shape
-    within = all(1 <= extent <= most for extent, most in zip(shape, LARGEST_BLOCK, strict=True))
-    return within and x * y * z <= MOST_THREADS_PER_BLOCK
+    return _is_within(shape, LARGEST_BLOCK) and x * y * z <= MOST_THREADS_PER_BLOCK
+
+
+def is_valid_grid(shape: tuple[int, int, int]) -> bool:
+    return _is_within(shape, LARGEST_GRID)
+
+
+def _is_within(shape: tuple[int, int, int], largest: tuple[int, int, int]) -> bool:
+    return all(1 <= extent <= most for extent, most in zip(shape, largest, strict=True))

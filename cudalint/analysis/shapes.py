@@ -100,12 +100,7 @@ def _shapes_of(threads: int) -> list[Shape]:
 
 
 def _nodes(function: ir.Function) -> Iterator[ir.Node]:
-    return (
-        node
-        for each in ir.reachable(function)
-        if each.body and not each.library
-        for node in ir.walk(each.body)
-    )
+    return ir.nodes_in(each for each in ir.reachable(function) if not each.library)
 
 
 def _axes_used(function: ir.Function) -> set[int]:
@@ -114,7 +109,7 @@ def _axes_used(function: ir.Function) -> set[int]:
 
 def _asserted_extents(function: ir.Function) -> dict[int, int]:
     extents: dict[int, int] = {}
-    for node in ir.walk(function.body) if function.body else ():
+    for node in ir.nodes_in([function]):
         match node:
             case ir.Call(callee=ir.FunctionName(function=callee), arguments=[claim, *_]) if (
                 callee.name in _ASSERTIONS

@@ -66,6 +66,6 @@ class Suppressions:
         spans = {self._kernel.span}
         for instance in self._kernel.instances:
             for function in ir.reachable(instance.function):
-                nodes = ir.walk(function.body) if function.body else ()
+                nodes = ir.nodes_in([function])
                 spans |= {function.span, *(n.span for n in nodes if isinstance(n, _STATEMENTS))}
         return spans

@@ -1,7 +1,7 @@
 """`verify`: run two versions of a kernel, and say whether they agree and which is faster."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import inf
@@ -154,15 +154,17 @@ def _with_settings(given: Given, versions: tuple[Version, Version]) -> Given:
     return Given({**stored, **given.arguments}, (first, second))
 
 
-def _check_names(arguments: Iterable[str], planners: list[Planner | str]) -> None:
+def _check_names(arguments: Collection[str], planners: list[Planner | str]) -> None:
     sides = [
         side
         for each in planners
         if isinstance(each, Planner)
         for side in (each.original, each.candidate)
     ]
-    for name in arguments if sides else ():
-        known = dict.fromkeys(each for side in sides for each in naming.settable_names(side))
+    if not arguments or not sides:
+        return
+    known = dict.fromkeys(each for side in sides for each in naming.settable_names(side))
+    for name in arguments:
         if name not in known:
             raise unknown_name("argument", name, known)
 

@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 from cudalint.api.doctor import doctor
+from cudalint.api.report import SCHEMA
 from cudalint.cli.terminal import printable, write, write_json
 
 
 def run(options: Namespace) -> int:
     tools = doctor()
     if options.format == "json":
-        write_json({"schema": 1, "tools": [tool._asdict() for tool in tools]})
+        write_json({"schema": SCHEMA, "tools": [tool._asdict() for tool in tools]})
         return 0
     for tool in tools:
         detail = (

@@ -32,10 +32,7 @@ BASE_CLASS: Final = 44
 FRIEND: Final = 603
 
 # References.
-TYPE_REF: Final = 43
-TEMPLATE_REF: Final = 45
 FIELD_REF: Final = 47
-LABEL_REF: Final = 48
 VARIABLE_REF: Final = 50
 
 # Expressions.

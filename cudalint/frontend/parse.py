@@ -13,7 +13,6 @@ from cudalint.frontend.libclang import Cursor, Location
 from cudalint.source import Span
 
 INCLUDE_FOLDER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "include")
-NOWHERE = Span("", 0, 0)
 
 _FLAGS = (
     *("-x", "cuda", "--cuda-host-only", "--target=x86_64-unknown-linux-gnu", "-std=c++20"),

@@ -41,7 +41,7 @@ from cudalint.ir.nodes import (
     Unary,
     Variable,
 )
-from cudalint.ir.traversal import reachable, walk
+from cudalint.ir.traversal import nodes_in, reachable, walk
 from cudalint.ir.types import (
     BOOL,
     INT,
@@ -107,6 +107,7 @@ __all__ = [
     "Unit",
     "Variable",
     "link",
+    "nodes_in",
     "pointer_to",
     "reachable",
     "reference_to",

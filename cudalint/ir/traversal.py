@@ -1,6 +1,6 @@
 """Visiting nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast, get_args
 
 from cudalint.ir.nodes import Function, Node
@@ -18,6 +18,11 @@ def walk(root: Node) -> Iterator[Node]:
         for field in reversed(item):
             if type(field) is tuple or type(field) in _NODE_TYPES:
                 pending.append(cast("tuple[object, ...]", field))
+
+
+def nodes_in(functions: Iterable[Function]) -> Iterator[Node]:
+    """Every node in the bodies of those that have one."""
+    return (node for function in functions if function.body for node in walk(function.body))
 
 
 def reachable(function: Function) -> list[Function]:

@@ -3,11 +3,10 @@
 from math import prod
 
 from cudalint import ir
-from cudalint.analysis.architectures import is_valid_block
+from cudalint.analysis.architectures import is_valid_block, is_valid_grid
 from cudalint.verify.device import Fault, Place
 from cudalint.verify.inputs.calls import Call
 
-_LARGEST_GRID = (2**31 - 1, 65535, 65535)
 _MOST_STATIC_SHARED_BYTES = 48 << 10
 
 
@@ -22,7 +21,7 @@ def launch_fault(call: Call) -> Fault | None:
     bound, shared = call.side.instance.max_threads, _static_shared_bytes(call.side.function)
     if not is_valid_block(call.block):
         message = f"no GPU runs a block of {call.block}"
-    elif not all(1 <= n <= most for n, most in zip(call.grid, _LARGEST_GRID, strict=True)):
+    elif not is_valid_grid(call.grid):
         message = f"no GPU runs a grid of {call.grid}"
     elif bound and prod(call.block) > bound:
         message = f"a block of {prod(call.block)} threads exceeds `__launch_bounds__({bound})`"

@@ -105,7 +105,7 @@ def prepare(
             "which verify cannot write out"
         )
     functions = [each for each in ir.reachable(instance.function) if not each.library]
-    nodes = (node for each in functions if each.body for node in ir.walk(each.body))
+    nodes = ir.nodes_in(functions)
     named = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Name))
     variables = tuple(each for each in named if each.device_name)
     spans = [each.span for each in functions] + [each.span for each in variables]

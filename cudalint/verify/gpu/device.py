@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Literal, TypeVar
 
-from cudalint.analysis.architectures import is_valid_block
+from cudalint.analysis.architectures import is_valid_block, is_valid_grid
 from cudalint.errors import CudalintError
 from cudalint.verify.device import Fault, Launch, Limits, MissingToolError, Outcome, Program
 from cudalint.verify.gpu.child import Child
@@ -14,8 +14,6 @@ from cudalint.verify.gpu.messages import FaultError, Job, Run, Side, Time
 from cudalint.verify.gpu.parameters import Slot, parameter_slots
 from cudalint.verify.nvcc import Cubin, compile_cubin, require_nvcc
 from cudalint.verify.timing import Speedup
-
-_LARGEST_GRID = (2**31 - 1, 65535, 65535)
 
 _Answer = TypeVar("_Answer")
 
@@ -103,7 +101,7 @@ class GpuExecutable:
         """The driver would say only `invalid argument`, or not notice."""
         if not is_valid_block(launch.block):
             return f"no GPU runs a block of {'x'.join(map(str, launch.block))} threads"
-        if not all(1 <= n <= most for n, most in zip(launch.grid, _LARGEST_GRID, strict=True)):
+        if not is_valid_grid(launch.grid):
             return f"no GPU runs a grid of {'x'.join(map(str, launch.grid))} blocks"
         if launch.shared_bytes < 0:
             return f"a block cannot have {launch.shared_bytes} bytes of shared memory"

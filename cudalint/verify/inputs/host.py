@@ -91,7 +91,7 @@ def _other_launchers(root: ir.Function, site: LaunchSite) -> set[ir.Function]:
 @lru_cache(16)
 def _slice(root: ir.Function, launch: Span, callers: tuple[ir.Function, ...]) -> _Slice:
     functions = [each for each in ir.reachable(root) if each in callers]
-    nodes = [node for each in functions if each.body for node in ir.walk(each.body)]
+    nodes = list(ir.nodes_in(functions))
     launches = [node for node in nodes if isinstance(node, ir.Launch) and node.span == launch]
     flows = list(_flows(nodes))
     assigned = {root_of(n.target) for n in nodes if isinstance(n, ir.Assign | ir.Increment)}

@@ -18,6 +18,8 @@ def settable_names(side: Side) -> list[str]:
 
 def resolved(side: Side, given: Given) -> Given:
     """An argument that the host passes straight from a size sets that size, so the grid follows."""
+    if not given.arguments:
+        return given
     _check_kinds(side, given)
     sizes, passed = _host_sizes(side)
     arguments = dict(given.arguments)
