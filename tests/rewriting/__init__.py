@@ -1,0 +1,1 @@
+"""Support for the tests that rewrite whole programs, then build and run them."""
