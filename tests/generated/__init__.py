@@ -1,0 +1,1 @@
+"""Random programs whose kernels have no race and no undefined behaviour."""

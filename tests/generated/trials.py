@@ -1,0 +1,90 @@
+"""Takes random kernels through random rewrites, and judges each result."""
+
+import traceback
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Literal
+
+from rewriting.batches import nvcc_errors, run_on_cpu
+from rewriting.programs import Program, Refused, rewritten
+
+from generated.kernels import FILE, KERNEL, RandomKernel, random_kernel
+
+FAMILIES = ("coarsen-thread", "coarsen-block", "unroll", "unroll-unmerge", "chain")
+_SHARE_OF_CHAINS = 0.3
+
+
+@dataclass(frozen=True)
+class Trial:
+    seed: int
+    family: str
+    spec: str
+    original: Program
+    verdict: Literal["applied", "refused", "wrong"]
+    reason: str = ""
+    result: Program | None = None
+
+
+def run_trials(seeds: Iterable[int], families: Sequence[str] = FAMILIES) -> list[Trial]:
+    """One build serves them all. A family that is not among `FAMILIES` is taken as a spec."""
+    kernels = {seed: random_kernel(Random(seed)) for seed in seeds}
+    trials = [
+        _attempt(seed, kernel, family)
+        for seed, kernel in kernels.items()
+        for family in families
+        if family != "chain" or Random(f"{seed} chains").random() < _SHARE_OF_CHAINS
+    ]
+    applied = [each for each in trials if each.result]
+    results = [each.result for each in applied]
+    runs = run_on_cpu([*(each.program for each in kernels.values()), *results])
+    originals = dict(zip(kernels, runs, strict=False))
+    for seed, run in originals.items():
+        if run.trouble:
+            raise AssertionError(f"the generator is at fault, with seed {seed}: {run.trouble}")
+    judged = [each for each in trials if not each.result]
+    errors = nvcc_errors(results, syntax_only=True)
+    for trial, run, error in zip(applied, runs[len(kernels) :], errors, strict=True):
+        reason = error or run.difference_from(originals[trial.seed])
+        judged.append(replace(trial, verdict="wrong", reason=reason) if reason else trial)
+    return judged
+
+
+def _attempt(seed: int, kernel: RandomKernel, family: str) -> Trial:
+    spec = _spec(Random(f"{seed} {family}"), kernel, family)
+    trial = Trial(seed, family, spec, kernel.program, "applied")
+    try:
+        result = rewritten(kernel.program, FILE, KERNEL, spec)
+    except Exception:  # A crash is one more wrong result, and must not cost the rest of the run.
+        return replace(trial, verdict="wrong", reason=traceback.format_exc(limit=-3))
+    if isinstance(result, Refused):
+        return replace(trial, verdict="refused", reason=result.reason)
+    return replace(trial, result=result)
+
+
+def _spec(chance: Random, kernel: RandomKernel, family: str, *, may_name_line: bool = True) -> str:
+    line = ""
+    if may_name_line and kernel.loop_lines and chance.random() < 0.7:
+        line = f",line={chance.choice(kernel.loop_lines)}"
+    match family:
+        case "coarsen-thread":
+            axis, extent = chance.choice(
+                [each for each in zip("xyz", kernel.block, strict=True) if each[1] > 1]
+            )
+            factor = chance.choice([f for f in (2, 3, 4, 5) if extent % f == 0])
+            strides = [s for s in range(1, extent) if extent % (factor * s) == 0]
+            stride = chance.choice(["", f",stride={chance.choice(strides)}"])
+            return f"coarsen:factor={factor},axis={axis}{stride}"
+        case "coarsen-block":
+            axis = chance.choice("xyz"[: kernel.grid_rank])
+            stride = chance.choice(["", "", "", ",stride=2", ",stride=3"])
+            return f"coarsen:level=block,factor={chance.choice([2, 2, 3, 4])},axis={axis}{stride}"
+        case "unroll":
+            style = chance.choice([",style=source"] * 5 + [""])
+            return f"unroll:factor={chance.choice([2, 2, 3, 4, 5])}{style}{line}"
+        case "unroll-unmerge":
+            return f"unroll-unmerge:factor={chance.choice([2, 2, 3])}{line}"
+        case "chain":
+            steps = (chance.choice(FAMILIES[:-1]) for _ in range(2))
+            return "+".join(_spec(chance, kernel, step, may_name_line=False) for step in steps)
+    return family
