@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import cudalint
 from cudalint import ir
+from cudalint.api.choosing import target_of
 from cudalint.api.options import Overrides
-from cudalint.api.pairing import target_of
 from cudalint.api.survey import survey
 from cudalint.api.verifying import verify
 from cudalint.source.lexing import code_only

@@ -107,8 +107,11 @@ class LaunchSite(NamedTuple):
 
 
 class Trace:
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, function: ir.Function, shape: Shape) -> None:
+        self.function = function
         self.shape = shape
+        self.blocks: int | None = None
+        """In the grid, if that is known."""
         self.events: list[Access | Branch | Barrier | LaunchSite] = []
         self.completed: set[ir.Function] = set()
         """The functions that were called, and ran to their end."""

@@ -1,18 +1,19 @@
 """Checking one file: from its kernels, through the rules, to lines and columns."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import reduce
 
 from cudalint import ir
 from cudalint.analysis.scenarios import scenarios
-from cudalint.api.options import Options
-from cudalint.api.report import Block, Diagnostic, KernelStatus, Location, Report, Status
+from cudalint.api.report import Block, Diagnostic, Fix, KernelStatus, Location, Report, Status
 from cudalint.api.suppressions import Suppressions
 from cudalint.api.survey import Sighting, survey
 from cudalint.api.targets import Target
+from cudalint.rewrites.subject import Subject, Usage
 from cudalint.rules import rule_named, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
+from cudalint.rules.finding import no_findings
 from cudalint.source import Span
 
 _MOST_STEPS_A_KERNEL = 1_000_000
@@ -25,20 +26,31 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     statuses = []
     for sightings in survey(target, shown):
         kernel = sightings[0].kernel
-        results = _evaluate(sightings, target.options)
+        results = _evaluate(sightings, target)
         suppressions = Suppressions(kernel, target.project.sources)
         audible = [
             each for each in _observations(kernel, results) if not suppressions.silence(each)
         ]
-        diagnostics += (
-            writer.diagnostic(kernel, each) for each in writer.one_a_line(kernel, audible)
-        )
+        for each in writer.one_a_line(kernel, audible):
+            fixes = _fixes(target, sightings, each.finding.fixes)
+            if fixes or rule_named(each.rule).check is not no_findings:
+                diagnostics.append(writer.diagnostic(kernel, each, fixes))
         statuses.append(writer.status(sightings, results))
     return Report(tuple(diagnostics), tuple(statuses))
 
 
-def _evaluate(sightings: list[Sighting], options: Options) -> list[Evaluation]:
+def _fixes(target: Target, sightings: list[Sighting], specs: Sequence[str]) -> tuple[Fix, ...]:
+    if not specs:
+        return ()
+    from cudalint.api.drafting import Draft, offered  # Most files have nothing to fix.
+
+    return offered(Draft(target, sightings), specs)
+
+
+def _evaluate(sightings: list[Sighting], target: Target) -> list[Evaluation]:
     """One for each instance, until the kernel has used up its steps."""
+    options, views = target.options, [(each.unit, each.kernel) for each in sightings]
+    subject = Subject(views, target.project.sources, options.defines, Usage)
     rules = [rule_named(name) for name in options.rules]
     kernel = sightings[0].kernel
     configured = options.for_kernel(kernel).block
@@ -49,7 +61,7 @@ def _evaluate(sightings: list[Sighting], options: Options) -> list[Evaluation]:
                 break
             launches = sighting.launches.get(instance.function, ())
             ways = scenarios(instance, launches, forced=options.forced_block, configured=configured)
-            results.append(evaluate(instance, ways, rules))
+            results.append(evaluate(instance, ways, rules, subject))
             steps += results[-1].steps
     return results
 
@@ -66,7 +78,7 @@ class _Writer:
     def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
         self._sources = target.project.sources
         self._shown = shown
-        self._is_absolute = os.path.isabs(target.shown)
+        self._target = target
 
     def one_a_line(self, kernel: ir.Kernel, observations: list[Observation]) -> list[Observation]:
         def line_of(each: Observation) -> Hashable:
@@ -75,7 +87,9 @@ class _Writer:
 
         return worst(observations, line_of)
 
-    def diagnostic(self, kernel: ir.Kernel, observation: Observation) -> Diagnostic:
+    def diagnostic(
+        self, kernel: ir.Kernel, observation: Observation, fixes: tuple[Fix, ...]
+    ) -> Diagnostic:
         rule, finding, instance, scenario, shape = observation
         span = finding.site.within(kernel.span.path)
         start, end = self._locate(span), self._locate(span._replace(start=span.end))
@@ -108,7 +122,7 @@ class _Writer:
             message=finding.message,
             metrics=dict(finding.metrics),
             assumptions=tuple(assumptions),
-            fixes=(),
+            fixes=fixes,
             label=finding.label,
             advice=finding.advice,
             instance=instance.name,
@@ -133,10 +147,5 @@ class _Writer:
 
     def _locate(self, span: Span, message: str = "") -> Location:
         line, column = self._sources[span.path].position(span.start)
-        return Location(message, self._shown.get(span.path) or self._path(span.path), line, column)
-
-    def _path(self, path: str) -> str:
-        try:
-            return path if self._is_absolute else os.path.relpath(path)
-        except ValueError:  # It is on another drive.
-            return path
+        path = self._shown.get(span.path) or self._target.shown_path(span.path)
+        return Location(message, path, line, column)

@@ -1,6 +1,6 @@
 """What `check` returns. Read fields by name: later releases may add more."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from cudalint.rules import Severity
@@ -8,6 +8,19 @@ from cudalint.rules import Severity
 SCHEMA = 1
 
 Status: TypeAlias = Literal["analyzed", "partial", "skipped"]
+
+
+def safety_of(assumptions: Sequence[str]) -> Literal["safe", "unsafe"]:
+    return "unsafe" if assumptions else "safe"
+
+
+class Fix(NamedTuple):
+    """A rewrite that applies, for `cudalint rewrite --apply`."""
+
+    spec: str
+    title: str
+    safety: Literal["safe", "unsafe"]
+    assumptions: tuple[str, ...]
 
 
 class Location(NamedTuple):
@@ -42,7 +55,7 @@ class Diagnostic(NamedTuple):
     message: str
     metrics: Mapping[str, int]
     assumptions: tuple[str, ...]
-    fixes: tuple[()]
+    fixes: tuple[Fix, ...]
     label: str
     """Why, in a few words that stand beside the code."""
     advice: str

@@ -27,6 +27,15 @@ class Target(NamedTuple):
         options, folders = self.options, self.project.header_folders(unit)
         return ParseOptions(options.include, folders, options.defines, options.compute_capability)
 
+    def shown_path(self, path: str) -> str:
+        """Any file's real path, written in the manner of this one's."""
+        if path == self.path:
+            return self.shown
+        try:
+            return path if os.path.isabs(self.shown) else os.path.relpath(path)
+        except ValueError:  # It is on another drive.
+            return path
+
 
 class Targets:
     def __init__(

@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias
 
 from cudalint.api import summaries
 from cudalint.api.checking import Path, as_strings
+from cudalint.api.choosing import Version, target_of
 from cudalint.api.options import Overrides, combine
-from cudalint.api.pairing import Pair, Version, pair_kernels, target_of
+from cudalint.api.pairing import Pair, pair_kernels
 from cudalint.api.verdicts import Result, Verification
 from cudalint.api.workers import cores
 from cudalint.errors import CudalintError, unknown_name
@@ -25,7 +26,7 @@ from cudalint.verify.inputs.given import Given, GivenLaunch, parse_argument
 from cudalint.verify.judging import Judgement, Settings, judge
 from cudalint.verify.nvcc import find_nvcc
 from cudalint.verify.resources import Resources, resources
-from cudalint.verify.sides import Side
+from cudalint.verify.sides import Side, prepare
 
 Extents: TypeAlias = int | str | Sequence[int] | None
 
@@ -75,9 +76,10 @@ def verify(
     with _open(device, capability, needs_timing=min_speedup is not None) as opened:
         overrides = overrides._replace(compute_capability=opened.compute_capability)
         progress("reading")
-        pairs = pair_kernels(
-            os.fspath(path), os.fspath(against or path), overrides, kernel, against_kernel
-        )
+        target = target_of(os.fspath(path), overrides)
+        is_itself = os.fspath(against or path) == target.shown
+        other = target if is_itself else target_of(os.fspath(against or path), overrides)
+        pairs = pair_kernels(target, other, kernel, against_kernel)
         given = Given(written, (first, second))
         planners = [_planner(pair, given, tuple(nvcc_flags)) for pair in pairs]
         _check_names(written, planners)
@@ -131,13 +133,20 @@ def _planner(pair: Pair, given: Given, nvcc_flags: Sequence[str]) -> Planner | s
         return pair.problem
     first, second = pair.versions
     try:
-        original = first.prepared(nvcc_flags)
-        candidate = original if second.instance is first.instance else second.prepared(nvcc_flags)
+        original = _prepared(first, nvcc_flags)
+        candidate = original if second.instance is first.instance else _prepared(second, nvcc_flags)
     except CudalintError as error:
         return str(error)
     return Planner(
         original, candidate, naming.resolved(original, _with_settings(given, pair.versions))
     )
+
+
+def _prepared(version: Version, nvcc_flags: Sequence[str]) -> Side:
+    target, (unit, kernel, launches), instance = version
+    options, sources = target.parse_options(unit.path), target.project.sources
+    own = launches.get(instance.function, ())
+    return prepare(unit, kernel, instance, own, options, sources, nvcc_flags)
 
 
 def _with_settings(given: Given, versions: tuple[Version, Version]) -> Given:

@@ -6,6 +6,8 @@ from typing import Any
 
 from cudalint import __version__
 
+_SPEC = "NAME[:KEY=VALUE,...]; repeat it, or join specs with +, to chain them"
+
 
 class _Parser(ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -24,7 +26,8 @@ def build_parser() -> ArgumentParser:
         title="commands", dest="command", metavar="COMMAND", required=True
     )
     _add_check(commands.add_parser("check", help="report slow and broken patterns in kernels"))
-    _add_explain(commands.add_parser("explain", help="describe a rule, or list them all"))
+    _add_explain(commands.add_parser("explain", help="describe a rule or rewrite, or list them"))
+    _add_rewrite(commands.add_parser("rewrite", help="apply rewrites to a kernel and its launches"))
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
     doctor.add_argument("--format", choices=("text", "json"), default="text")
@@ -41,6 +44,17 @@ def _add_check(parser: ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="analyse every file afresh, as is always done")
     _add_source_options(parser)
     add("--block", metavar="X[,Y[,Z]]", help="the block shape, whatever the launches say")
+
+
+def _add_rewrite(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE")
+    add("--kernel", metavar="K", help="needed unless the file has only one")
+    add("--apply", action="append", required=True, metavar="SPEC", help=_SPEC)
+    add("--write", action="store_true", help="change the files, besides showing the diff")
+    add("--format", choices=("text", "json"), default="text")
+    _add_source_options(parser)
+    add("--block", metavar="X[,Y[,Z]]", help="the block shape, where no launch gives it")
 
 
 def _add_verify(parser: ArgumentParser) -> None:
@@ -95,7 +109,7 @@ def _add_source_options(parser: ArgumentParser) -> None:
 
 
 def _add_explain(parser: ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="RULE")
+    parser.add_argument("name", nargs="?", metavar="RULE|REWRITE")
 
 
 def _names(text: str) -> list[str]:

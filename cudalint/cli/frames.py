@@ -71,4 +71,7 @@ def _notes(diagnostic: Diagnostic) -> Iterator[str]:
         yield f"{related.message} at {related.path}:{related.line}"
     for assumption in diagnostic.assumptions:
         yield f"assumes {assumption}"
-    yield f"help: {diagnostic.advice}"
+    for fix in diagnostic.fixes:
+        yield f"fix ({fix.safety}): {fix.title[0].lower()}{fix.title[1:]}, with --apply {fix.spec}"
+    if not diagnostic.fixes:
+        yield f"help: {diagnostic.advice}"

@@ -10,6 +10,8 @@ _STYLES = {
     "warning": "1;33",
     "hint": "1;36",
     "success": "1;32",
+    "added": "32",
+    "removed": "31",
     "frame": "1;34",
     "bold": "1",
 }

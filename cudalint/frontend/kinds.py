@@ -33,6 +33,7 @@ FRIEND: Final = 603
 
 # References.
 FIELD_REF: Final = 47
+OVERLOAD_SET: Final = 49
 VARIABLE_REF: Final = 50
 
 # Expressions.

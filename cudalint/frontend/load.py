@@ -8,6 +8,7 @@ from cudalint import ir
 from cudalint.frontend import guesses, outline, signatures
 from cudalint.frontend.kernels import KernelDefinition, find_kernels, lower_kernel
 from cudalint.frontend.lowering import Lowering
+from cudalint.frontend.mentions import mentions
 from cudalint.frontend.parse import Parse, ParseOptions
 from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors, salvage_launches
 from cudalint.source import Sources, Span
@@ -25,6 +26,8 @@ class Request(NamedTuple):
     entry_points: Sequence[str] = ()
     """Functions of other units that launch kernels, whose callers count as launchers."""
     with_layouts: bool = False
+    mentions_of: str = ""
+    """A name whose every token is to be accounted for."""
 
 
 def load_unit(path: str, options: ParseOptions, sources: Sources, request: Request) -> ir.Unit:
@@ -33,12 +36,18 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
     text.prepare([path])
     guessed: set[Span] = set()
     retries = 0
+    errors: tuple[str, ...] | None = None
+    found: tuple[ir.Mention, ...] = ()
     while True:
         may_retry = retries < _MOST_RETRIES
         retries += 1
         with Parse(path, options, text.overlays) as parse:
             if may_retry and text.prepare(parse.user_files):
                 continue
+            if errors is None:
+                errors = tuple(error.message for error in parse.errors)
+                if request.mentions_of:
+                    found = tuple(mentions(parse, sources, request.mentions_of))
             lowering = Lowering(parse, sources)
             candidates = outline.definitions(parse)
             definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
@@ -62,7 +71,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             if guessed or not unused:
                 kernels += tuple(signatures.dropped_kernels(broken, kernels))
                 records = lowering.types.layouts() if request.with_layouts else {}
-                return ir.Unit(path, parse.user_files, kernels, launchers, records)
+                return ir.Unit(path, parse.user_files, kernels, launchers, records, errors, found)
             guessed = {definition.name_at for definition in unused}
             templates = [definition.cursor for definition in unused]
             text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)

@@ -72,6 +72,8 @@ class Lowering(Context):
             )
             function.is_defined = is_defined
             function.is_exported = clang.linkage(cursor) == kinds.EXTERNAL_LINKAGE
+            function.is_virtual = cursor.kind == kinds.METHOD and bool(clang.is_virtual(cursor))
+            function.on_device = bool(marks & {kinds.DEVICE_ATTRIBUTE, kinds.GLOBAL_ATTRIBUTE})
             outer, self.scope = self.scope, Scope(on_device=True)
             function.parameters = tuple(map(self.variable, clang.arguments(definition)))
             self.scope = outer

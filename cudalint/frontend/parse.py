@@ -97,6 +97,14 @@ class Parse:
         file, offset = clang.resolve(where)
         return Span(self._path(file), offset, offset)
 
+    def cursor_at(self, place: Span) -> Cursor:
+        """The innermost node there."""
+        file = clang.file_named(self._unit, os.fsencode(place.path))
+        found: Cursor = clang.cursor_at(
+            self._unit, clang.location_at(self._unit, file, place.start)
+        )
+        return found
+
     def span(self, cursor: Cursor) -> Span:
         extent = clang.extent(cursor)
         # Outside macros a raw location is its file's base plus an offset. Remembering the stretch

@@ -34,6 +34,7 @@ class PatchedText:
         self.overlays: dict[str, bytes] = {}
         self._sources = sources
         self._prepared: set[str] = set()
+        self.prepare([path for path, source in sources.items() if source.is_draft])
 
     def __getitem__(self, path: str) -> bytes:
         return self.overlays.get(path) or self._sources[path].data
@@ -43,7 +44,7 @@ class PatchedText:
         changed = False
         for path in set(paths) - self._prepared:
             self._prepared.add(path)
-            if self._sources[path].transcoded:
+            if self._sources[path].transcoded or self._sources[path].is_draft:
                 self.overlays[path] = self[path]
                 changed = True
             changed |= self.apply(_join_launch_brackets(path, self[path]))

@@ -15,6 +15,7 @@ from cudalint.source.lexing import DIRECTIVE
 
 _CONDITIONAL_DIRECTIVE = re.compile(rb"^\s*#\s*(?:if|el|endif)", re.MULTILINE)
 _IF_CONSTEXPR = re.compile(rb"if\s+constexpr")
+_ASSEMBLY_COMMENT = re.compile(rb'asm\s+volatile\s*\(\s*"//[^"\\]*"\s*\)')
 _TEXT_OF_A_STATEMENT = re.compile(rb"\w[^;]*;")
 
 
@@ -204,6 +205,8 @@ def _labels(statement: Cursor) -> tuple[list[int | None], Cursor]:
 
 def _assembly(context: Context, span: Span, parts: list[Cursor]) -> ir.Statement:
     """Outputs are the operands that clang did not have to convert to a value."""
+    if _ASSEMBLY_COMMENT.fullmatch(context.sources[span.path].data, span.start, span.end):
+        return ir.Block(span, ())
     reads, writes = [], []
     for part in parts:
         operand = context.expression(part)

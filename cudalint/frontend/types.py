@@ -7,7 +7,7 @@ from cudalint import ir
 from cudalint.frontend import kinds
 from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import ClangType, Cursor
-from cudalint.ir import Kind
+from cudalint.ir import Kind, Lifetime
 
 BROKEN = ir.Type(Kind.OTHER, "<error>")
 """The type of an expression that clang could not make sense of."""
@@ -53,6 +53,8 @@ class Types:
         if known is None:
             plain = clang.canonical_type(written)
             known = self._lower(clang.unqualified_type(plain)) if plain.kind else ir.UNKNOWN
+            if clang.is_volatile(plain):
+                known = known._replace(is_volatile=True)
             self._lowered[written.identity] = known
         return known
 
@@ -103,12 +105,32 @@ class Types:
             )
         if kind is Kind.ARRAY:
             element = self.lower(clang.element_type(plain))
-            return ir.Type(kind, name, size, alignment, element=element)
+            return ir.Type(kind, name, size, alignment, element=element, lifetime=element.lifetime)
         if kind is Kind.RECORD and size:
             self._records[name] = plain
+            return ir.Type(kind, name, size, alignment, lifetime=_lifetime(plain))
         if plain.kind == kinds.ENUM_TYPE:
             plain = clang.canonical_type(clang.enumeration_type(clang.type_declaration(plain)))
         return ir.Type(kind, name, size, alignment, plain.kind in kinds.SIGNED_TYPES)
+
+
+def _lifetime(plain: ClangType) -> Lifetime:
+    while plain.kind in kinds.ARRAY_TYPES:
+        plain = clang.canonical_type(clang.element_type(plain))
+    if plain.kind != kinds.RECORD_TYPE or clang.is_plain_data(plain):
+        return Lifetime.PLAIN
+    record = clang.type_declaration(plain)
+    if clang.in_system_header(clang.location(record)):
+        return Lifetime.PLAIN
+    # An instantiation shows no members of its own.
+    members = clang.children(record) or clang.children(clang.template_of(record))
+    parts = [*clang.fields(plain), *(each for each in members if each.kind == kinds.BASE_CLASS)]
+    types = [clang.canonical_type(clang.type_of(each)) for each in parts]
+    if any(each.kind == kinds.DESTRUCTOR for each in members) or any(
+        _kind(each) is Kind.OTHER or _lifetime(each) is not Lifetime.PLAIN for each in types
+    ):
+        return Lifetime.HIDDEN
+    return Lifetime.CONSTRUCTED
 
 
 _KINDS = {

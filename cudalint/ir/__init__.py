@@ -41,7 +41,7 @@ from cudalint.ir.nodes import (
     Unary,
     Variable,
 )
-from cudalint.ir.traversal import nodes_in, reachable, walk
+from cudalint.ir.traversal import children, nodes_in, reachable, walk
 from cudalint.ir.types import (
     BOOL,
     INT,
@@ -50,11 +50,12 @@ from cudalint.ir.types import (
     VOID,
     Field,
     Kind,
+    Lifetime,
     Type,
     pointer_to,
     reference_to,
 )
-from cudalint.ir.unit import Instance, Kernel, Unit
+from cudalint.ir.unit import Instance, Kernel, Mention, Unit
 
 __all__ = [
     "BOOL",
@@ -91,8 +92,10 @@ __all__ = [
     "Label",
     "Lambda",
     "Launch",
+    "Lifetime",
     "Loop",
     "Member",
+    "Mention",
     "Name",
     "Node",
     "Opaque",
@@ -106,6 +109,7 @@ __all__ = [
     "Unary",
     "Unit",
     "Variable",
+    "children",
     "link",
     "nodes_in",
     "pointer_to",

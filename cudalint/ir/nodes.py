@@ -62,6 +62,9 @@ class Function:
         """In this translation unit, whether or not its body was lowered."""
         self.is_exported = False
         """Other translation units can call it."""
+        self.is_virtual = False
+        self.on_device = False
+        """It is marked `__device__` or `__global__`."""
         self.parameters: tuple[Variable, ...] = ()
         self.body: Block | None = None
         self.callees: tuple[Function, ...] = ()

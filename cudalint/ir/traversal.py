@@ -20,6 +20,15 @@ def walk(root: Node) -> Iterator[Node]:
                 pending.append(cast("tuple[object, ...]", field))
 
 
+def children(parent: tuple[object, ...]) -> Iterator[Node]:
+    """The nodes directly below a node."""
+    for field in parent:
+        if type(field) in _NODE_TYPES:
+            yield cast("Node", field)
+        elif type(field) is tuple:
+            yield from children(field)
+
+
 def nodes_in(functions: Iterable[Function]) -> Iterator[Node]:
     """Every node in the bodies of those that have one."""
     return (node for function in functions if function.body for node in walk(function.body))

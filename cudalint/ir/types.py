@@ -17,8 +17,19 @@ class Kind(Enum):
     OTHER = auto()
 
 
+class Lifetime(Enum):
+    """What runs when an object is made, copied or destroyed."""
+
+    PLAIN = auto()
+    """Nothing of the user's."""
+    CONSTRUCTED = auto()
+    """Its own constructors, which the tree shows."""
+    HIDDEN = auto()
+    """Code that the tree does not show: a destructor, or a member's or base's constructor."""
+
+
 class Type(NamedTuple):
-    """A canonical type without qualifiers. `size` is 0 where it is not known."""
+    """A canonical type, named without its qualifiers. `size` is 0 where it is not known."""
 
     kind: Kind
     name: str
@@ -28,6 +39,8 @@ class Type(NamedTuple):
     element: "Type | None" = None
     """What a pointer, reference or array leads to."""
     const_element: bool = False
+    is_volatile: bool = False
+    lifetime: Lifetime = Lifetime.PLAIN
 
     @property
     def target(self) -> "Type":

@@ -1,7 +1,7 @@
 """What one translation unit holds."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cudalint.ir.nodes import Function
 from cudalint.ir.types import Field
@@ -32,6 +32,18 @@ class Kernel(NamedTuple):
     """Why some or all of its instances are missing."""
 
 
+class Mention(NamedTuple):
+    """What one token in the text stands for."""
+
+    span: Span
+    role: Literal["declaration", "use", "other", "unknown"]
+    """The first two are of a function, and `other` is a variable, a field or a type."""
+    symbol: str = ""
+    """The function's, or its template's."""
+    definition: Span | None = None
+    """Where the function's definition names it, if that is in this unit."""
+
+
 class Unit(NamedTuple):
     path: str
     files: frozenset[str]
@@ -41,3 +53,7 @@ class Unit(NamedTuple):
     """The functions that launch a kernel, directly or through one another."""
     records: Mapping[str, tuple[Field, ...]]
     """By the name of their type; empty unless layouts were asked for."""
+    errors: tuple[str, ...] = ()
+    """Clang's messages, before any repair."""
+    mentions: tuple[Mention, ...] = ()
+    """Of the name that was asked about."""

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from cudalint.project.discovery import HEADER_SUFFIXES, find_sources
-from cudalint.source import Sources
+from cudalint.source import SourceFile, Sources
 from cudalint.source.lexing import code_only
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(["<])([^">\r\n]+)')
@@ -46,6 +46,13 @@ class Index:
             for include in self._includes_of(path):
                 self._includers.setdefault(include.path, []).append(path)
 
+    def with_drafts(self, drafts: Iterable[SourceFile]) -> "Index":
+        """The project as it would be with these files saved."""
+        changed = Index(self._root, self._include_folders, self._is_provided)
+        changed.sources.update(self.sources)
+        changed.sources.update((each.path, each) for each in drafts)
+        return changed
+
     def reached_from(self, path: str) -> list[str]:
         """`path` and all that it may include."""
         return list(_closure(path, lambda each: (i.path for i in self._includes_of(each))))
@@ -61,10 +68,14 @@ class Index:
         units = (each for each in above if not is_header(each) and not self._includers_of(each))
         return sorted(units, key=lambda unit: (not unit.endswith(".cu"), distance(path, unit)))
 
+    def containing(self, text: str) -> list[str]:
+        wanted = os.fsencode(text)
+        return [path for path in self._files if wanted in self.sources[path].data]
+
     def mentioning(self, name: str) -> list[str]:
         word = os.fsencode(name)
         pattern = re.compile(re.escape(word) + rb"\b(?<!\w" + re.escape(word) + b")")
-        return [path for path in self._containing(name) if pattern.search(self.sources[path].data)]
+        return [path for path in self.containing(name) if pattern.search(self.sources[path].data)]
 
     def defining(self, name: str) -> list[str]:
         """The files that seem to define a function called `name`."""
@@ -107,14 +118,10 @@ class Index:
         if path not in self._includers:
             self._includers[path] = [
                 each
-                for each in self._containing(os.path.basename(path))
+                for each in self.containing(os.path.basename(path))
                 if any(include.path == path for include in self._includes_of(each))
             ]
         return self._includers[path]
-
-    def _containing(self, text: str) -> list[str]:
-        wanted = os.fsencode(text)
-        return [path for path in self._files if wanted in self.sources[path].data]
 
     def _includes_of(self, path: str) -> list[Include]:
         if path not in self._includes:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis.scenarios import Scenario
 from cudalint.analysis.trace import Shape
+from cudalint.rewrites.subject import Subject
 from cudalint.rules.finding import Finding, Rule
 
 
@@ -26,7 +27,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    instance: ir.Instance, scenarios: Sequence[Scenario], rules: Sequence[Rule]
+    instance: ir.Instance, scenarios: Sequence[Scenario], rules: Sequence[Rule], subject: Subject
 ) -> Evaluation:
     """What holds in any scenario. Within one, only what holds in all of its runs."""
     found: list[Observation] = []
@@ -40,7 +41,7 @@ def evaluate(
             seen = worst(
                 Observation(rule.name, finding, instance, scenario, run.shape)
                 for rule in rules
-                for finding in rule.check(trace)
+                for finding in (*rule.check(trace), *rule.suggest(trace, subject))
             )
             agreed = seen if agreed is None else mildest_in_common(agreed, seen)
             if not agreed:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from cudalint.analysis.trace import Site, Trace
+from cudalint.rewrites.subject import Subject
 from cudalint.rules import Severity
 
 SEVERITIES: tuple[Severity, ...] = ("hint", "warning", "error")
@@ -23,10 +24,16 @@ class Finding(NamedTuple):
     metrics: Mapping[str, int] = {}
     assumptions: frozenset[str] = frozenset()
     related: tuple[tuple[str, Site], ...] = ()
+    fixes: tuple[str, ...] = ()
+    """Specs to offer, of which those that are refused are dropped."""
 
     @property
     def weight(self) -> tuple[int, float]:
         return SEVERITIES.index(self.severity), self.cost
+
+
+def no_findings(*_: object) -> Iterable[Finding]:
+    return ()
 
 
 class Rule(NamedTuple):
@@ -36,6 +43,8 @@ class Rule(NamedTuple):
     check: Callable[[Trace], Iterable[Finding]]
     manual: str
     """Markdown, whose first line is a summary."""
+    suggest: Callable[[Trace, Subject], Iterable[Finding]] = no_findings
+    """Finds what is worth saying only with a fix. A finding that is left with none is dropped."""
 
     @property
     def summary(self) -> str:

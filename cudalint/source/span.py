@@ -12,3 +12,10 @@ class Span(NamedTuple):
 
     def contains(self, other: "Span") -> bool:
         return self.path == other.path and self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.path == other.path and self.start < other.end and other.start < self.end
+
+    def between(self, start: int, end: int) -> "Span":
+        """Another stretch of the same file."""
+        return Span(self.path, start, end)

@@ -12,10 +12,10 @@ from cudalint.errors import CudalintError
 
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _WIDE_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
+    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
+    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
+    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
 )
 _LINE_END = re.compile(rb"\r\n?|\n")
 
@@ -30,10 +30,33 @@ class Position(NamedTuple):
 class SourceFile:
     """A file as the parser sees it: its bytes on disk, or UTF-8 if it was `transcoded`."""
 
-    def __init__(self, path: str, data: bytes, *, transcoded: bool = False) -> None:
+    def __init__(
+        self, path: str, data: bytes, *, transcoded: bool = False, encoding: str = "UTF-16-LE"
+    ) -> None:
         self.path = path
         self.data = data
         self.transcoded = transcoded
+        self.encoding = encoding
+        """What it was transcoded from, if it was."""
+        self.is_draft = False
+        """It has changes that are not on disk."""
+
+    @property
+    def encoded(self) -> bytes:
+        """As it is, or would be, on disk."""
+        if not self.transcoded:
+            return self.data
+        return f"\N{BYTE ORDER MARK}{self.data.decode()}".encode(self.encoding)
+
+    @cached_property
+    def latin1(self) -> str:
+        """One character for each byte of `data`."""
+        return self.data.decode("latin-1")
+
+    def with_data(self, data: bytes) -> "SourceFile":
+        draft = SourceFile(self.path, data, transcoded=self.transcoded, encoding=self.encoding)
+        draft.is_draft = True
+        return draft
 
     def position(self, offset: int) -> Position:
         line = max(bisect_right(self._line_starts, offset), 1)
@@ -83,12 +106,12 @@ def read_source(path: str) -> SourceFile:
             data = file.read()
     except OSError as error:
         raise CudalintError((error.strerror or "cannot be read").lower()) from None
-    encoding = next((name for mark, name in _WIDE_ENCODINGS if data.startswith(mark)), None)
+    encoding = next((name for mark, name in _WIDE_ENCODINGS if data.startswith(mark)), "")
     if encoding:
-        data = data.decode(encoding, "replace").encode()
+        data = data.decode(encoding, "replace")[1:].encode()
     if b"\0" in data:
         raise CudalintError("binary file, not source code")
-    return SourceFile(path, data, transcoded=encoding is not None)
+    return SourceFile(path, data, transcoded=bool(encoding), encoding=encoding)
 
 
 def _decode(data: bytes) -> str:

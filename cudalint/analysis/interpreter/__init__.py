@@ -1,7 +1,7 @@
 """The abstract interpreter. It runs a kernel for one block of threads, or a host function."""
 
 from collections.abc import Container, Mapping
-from math import inf
+from math import inf, prod
 
 from cudalint import ir
 from cudalint.analysis.domain import lanes
@@ -23,7 +23,9 @@ def interpret(
     kernel: ir.Function, shape: Shape, grid: Grid = UNKNOWN_GRID, arguments: Arguments | None = None
 ) -> Trace:
     """Runs one block, with the `arguments` given by position and symbols for the rest."""
-    return _run(_Interpreter(kernel, shape, _builtins(shape, grid)), arguments or {})
+    trace = _run(_Interpreter(kernel, shape, _builtins(shape, grid)), arguments or {})
+    trace.blocks = prod(extent or 0 for extent in grid) or None
+    return trace
 
 
 def interpret_host(

@@ -75,7 +75,7 @@ class Machine(ABC):
         self.thread_count = prod(shape)
         self.everyone = (1 << self.thread_count) - 1
         self.builtins = builtins
-        self.trace = Trace(shape)
+        self.trace = Trace(function, shape)
         self.flow = Flow(self.everyone, self.everyone, {}, frozenset())
         self.frames = [Frame(function, (), None)]
         self.guards: list[Guard] = []

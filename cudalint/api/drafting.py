@@ -1,0 +1,117 @@
+"""Applying rewrites to a kernel in memory, and checking that the result still parses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.api.choosing import kernels_of
+from cudalint.api.report import Fix, safety_of
+from cudalint.api.survey import Sighting
+from cudalint.api.targets import Target
+from cudalint.api.usage import Neighbourhood
+from cudalint.errors import CudalintError
+from cudalint.frontend.load import Request, load_unit
+from cudalint.rewrites.rewrite import Plan, RefusalError
+from cudalint.rewrites.specs import Spec, parse_specs
+from cudalint.rewrites.subject import Subject
+from cudalint.source import SourceFile, Span
+from cudalint.source.edits import Edit, edited
+
+
+class Draft(NamedTuple):
+    """One kernel, in a project that may have unsaved changes."""
+
+    target: Target
+    sightings: list[Sighting]
+
+    @property
+    def kernel(self) -> ir.Kernel:
+        return self.sightings[0].kernel
+
+    def subject(self) -> Subject:
+        options = self.target.options
+        around = Neighbourhood(self.target, self.sightings)
+        views = around.views()
+        return Subject(
+            [(each.unit, each.kernel) for each in views],
+            self.target.project.sources,
+            options.defines,
+            lambda: around.usage(views),
+            options.forced_block or options.for_kernel(self.kernel).block,
+        )
+
+
+def planned(subject: Subject, spec: Spec) -> Plan:
+    try:
+        return spec.rewrite.plan(subject, spec.arguments)
+    except RecursionError:
+        raise RefusalError(subject.kernel.name_span, "the kernel is nested too deeply") from None
+
+
+def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
+    """It raises `RefusalError`, with a span in `draft`'s text."""
+    subject = draft.subject()
+    plan = planned(subject, spec)
+    project = draft.target.project.with_drafts(_edited_files(subject, plan.edits))
+    target = draft.target._replace(project=project)
+    changed = {edit.span.path for edit in plan.edits}
+    for unit in subject.units:
+        if changed & unit.files:
+            _require_no_new_errors(unit, target, subject.kernel)
+    return Draft(target, _found_again(draft, target)), plan
+
+
+def offered(draft: Draft, specs: Iterable[str]) -> tuple[Fix, ...]:
+    """Those of the `specs` that apply."""
+    fixes = []
+    for spec in parse_specs(specs):
+        # A unit that cannot be parsed may hold a launch, so that too is a reason not to offer.
+        with suppress(RefusalError, CudalintError):
+            _, plan = applied(draft, spec)
+            fixes.append(Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions))
+    return tuple(fixes)
+
+
+def _edited_files(subject: Subject, edits: Iterable[Edit]) -> list[SourceFile]:
+    by_path = defaultdict(list)
+    for edit in edits:
+        by_path[edit.span.path].append(edit)
+    files = ((subject.sources[path], own) for path, own in by_path.items())
+    return [file.with_data(edited(file.latin1, own).encode("latin-1")) for file, own in files]
+
+
+def _require_no_new_errors(before: ir.Unit, target: Target, kernel: ir.Kernel) -> None:
+    options = target.parse_options(before.path)
+    after = load_unit(before.path, options, target.project.sources, Request())
+    for message in Counter(after.errors) - Counter(before.errors):
+        raise _broken(kernel.name_span, message)
+
+
+def _found_again(before: Draft, target: Target) -> list[Sighting]:
+    """The kernel's place may have moved, but not its order among those of its name."""
+    kernel = before.kernel
+    namesakes = [
+        each
+        for each in before.sightings[0].unit.kernels
+        if each.qualified_name == kernel.qualified_name and each.span.path == kernel.span.path
+    ]
+    found = [
+        each
+        for each in kernels_of(target)
+        if (each.kernel.qualified_name, each.kernel.span.path)
+        == (kernel.qualified_name, kernel.span.path)
+    ]
+    if len(found) > len(namesakes) or not found:
+        raise _broken(kernel.name_span, "the kernel is no longer found")
+    position = namesakes.index(kernel) if len(found) == len(namesakes) else 0
+    sightings = found[position].sightings
+    for sighting in sightings:
+        if reason := sighting.kernel.problem or next((x.reason for x in sighting.losses), None):
+            raise _broken(kernel.name_span, reason)
+    return sightings
+
+
+def _broken(span: Span, cause: str) -> RefusalError:
+    return RefusalError(span, f"the rewritten code would not compile: {cause}")

@@ -1,0 +1,149 @@
+"""`rewrite`: apply rewrites to one kernel, and to whatever else must change with it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from cudalint.api.checking import Path, as_strings
+from cudalint.api.choosing import kernels_of, named, target_of
+from cudalint.api.drafting import Draft, applied
+from cudalint.api.options import Overrides
+from cudalint.api.report import SCHEMA, safety_of
+from cudalint.api.targets import Target
+from cudalint.errors import CudalintError
+from cudalint.project import parse_shape
+from cudalint.rewrites.rewrite import Plan, RefusalError
+from cudalint.rewrites.specs import Spec, parse_specs
+from cudalint.source.changes import Change, former_line, save
+
+
+class Refusal(NamedTuple):
+    """The place is in the file as it was before any rewrite."""
+
+    spec: str
+    path: str
+    line: int
+    column: int
+    reason: str
+
+
+class Applied(NamedTuple):
+    spec: str
+    title: str
+    assumptions: tuple[str, ...]
+
+
+class Rewriting(NamedTuple):
+    """With a `refusal`, nothing else is in it and nothing was written."""
+
+    kernel: str
+    applied: tuple[Applied, ...] = ()
+    changes: tuple[Change, ...] = ()
+    diff: str = ""
+    refusal: Refusal | None = None
+    is_written: bool = False
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each for step in self.applied for each in step.assumptions))
+
+    @property
+    def safety(self) -> Literal["safe", "unsafe"]:
+        return safety_of(self.assumptions)
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.refusal else 0
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "schema": SCHEMA,
+            "kernel": self.kernel,
+            "applied": [{"spec": each.spec, "title": each.title} for each in self.applied],
+            "refusal": self.refusal._asdict() if self.refusal else None,
+            "safety": None if self.refusal else self.safety,
+            "assumptions": list(self.assumptions),
+            "files": [each.path for each in self.changes],
+            "diff": self.diff,
+            "written": self.is_written,
+        }
+
+
+def rewrite(
+    path: Path,
+    *,
+    kernel: str | None = None,
+    apply: str | Iterable[str],
+    write: bool = False,
+    include: Iterable[Path] = (),
+    defines: Iterable[str] = (),
+    arch: str | None = None,
+    block: int | str | Sequence[int] | None = None,
+) -> Rewriting:
+    """The keywords are the command line's options. Files are touched only with `write`.
+
+    A rewrite that is not legal gives a `refusal`. Bad input raises `CudalintError`.
+    """
+    specs = parse_specs(as_strings(apply))
+    if not specs:
+        raise CudalintError("name a rewrite to apply")
+    shape = None if block is None else parse_shape(block)
+    overrides = Overrides(None, (), as_strings(include), as_strings(defines), arch, shape)
+    target = target_of(os.fspath(path), overrides)
+    original = draft_of(target, kernel, specs)
+    outcome = chained(original, specs)
+    if isinstance(outcome, Refusal):
+        return Rewriting(original.kernel.name, refusal=outcome)
+    draft, plans = outcome
+    changes = tuple(
+        Change(target.project.sources[file], source)
+        for file, source in sorted(draft.target.project.sources.items())
+        if source.is_draft and source.data != target.project.sources[file].data
+    )
+    if write:
+        save(changes)
+    return Rewriting(
+        original.kernel.name,
+        tuple(Applied(s.text, p.title, p.assumptions) for s, p in zip(specs, plans, strict=True)),
+        changes,
+        "".join(each.diff(target.shown_path(each.path)) for each in changes),
+        is_written=write,
+    )
+
+
+def draft_of(target: Target, name: str | None, specs: Sequence[Spec]) -> Draft:
+    """Among overloads, or where no name is given, a spec's `line` may choose."""
+    found = kernels_of(target)
+    if name:
+        found = named(found, name, target.shown)
+        found = [each for each in found if each.kernel.qualified_name == name] or found
+    sources = target.project.sources
+
+    def lines(draft: Draft) -> range:
+        path, start, end = draft.kernel.span
+        return range(sources[path].position(start).line, sources[path].position(end).line + 1)
+
+    drafts = [Draft(target, each.sightings) for each in found]
+    drafts = [each for each in drafts if specs[0].arguments.line in lines(each)] or drafts
+    if len(drafts) > 1:
+        listed = ", ".join(f"`{d.kernel.qualified_name}` at line {lines(d)[0]}" for d in drafts)
+        advice = "its qualified name, or line=N in the spec" if name else "--kernel"
+        raise CudalintError(f"{target.shown}: choose among {listed}, with {advice}")
+    return drafts[0]
+
+
+def chained(original: Draft, specs: Sequence[Spec]) -> tuple[Draft, list[Plan]] | Refusal:
+    """Each rewrite works on what the one before gave, parsed afresh."""
+    draft, plans = original, []
+    for spec in specs:
+        try:
+            draft, plan = applied(draft, spec)
+        except RefusalError as error:
+            path = error.span.path
+            old, new = (each.target.project.sources[path] for each in (original, draft))
+            line, column = new.position(error.span.start)
+            if new.is_draft and new is not old:
+                line, column = former_line(Change(old, new), line), 1
+            return Refusal(spec.text, original.target.shown_path(path), line, column, error.reason)
+        plans.append(plan)
+    return draft, plans

@@ -1,0 +1,146 @@
+"""Finding every translation unit that names a kernel, where `check`'s survey takes a sample."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from cudalint import ir
+from cudalint.analysis.launches import find_launches
+from cudalint.analysis.trace import LaunchSite
+from cudalint.api.survey import Sighting
+from cudalint.api.targets import Target
+from cudalint.errors import CudalintError
+from cudalint.frontend.load import Request, load_unit
+from cudalint.project.index import distance
+from cudalint.rewrites.subject import Caller, Usage
+from cudalint.source import Span
+from cudalint.source.lexing import code_only, without_comments
+
+_LOOKS_UP_KERNELS = re.compile(rb"GetFunction|GetKernel|nvrtc")
+
+
+class Neighbourhood:
+    """The translation units that hold a kernel's definition, and those that only declare it."""
+
+    def __init__(self, target: Target, sightings: list[Sighting]) -> None:
+        self._target = target
+        self._project = target.project
+        self._sightings = sightings
+        self._kernel = sightings[0].kernel
+        self._home = self._kernel.span.path
+
+    def views(self) -> list[Sighting]:
+        """The kernel in each unit that defines it. Any of them may instantiate it in a new way."""
+        seen = {each.unit.path for each in self._sightings}
+        found = list(self._sightings)
+        for path in self._project.units_with(self._home):
+            if path not in seen and self._mentions_beyond_home(path):
+                unit = self._load(path, Request(self._home.__eq__))
+                launches = find_launches(unit.launchers)
+                found += (Sighting(unit, k, launches) for k in unit.kernels if self._is_ours(k))
+        real = [each for each in found if any(not i.guessed for i in each.kernel.instances)]
+        return real or self._sightings
+
+    def usage(self, views: list[Sighting]) -> Usage:
+        name = self._kernel.name
+        request = Request(self._home.__eq__, entry_points=[name], mentions_of=name)
+        paths = dict.fromkeys(
+            [*(each.unit.path for each in views), *self._project.units_with(self._home)]
+        )
+        known = {each.unit.path: each for each in views}
+        callers = [
+            self._defining(self._load(path, request), known.get(path))
+            for path in paths
+            if path in known or self._mentions_beyond_home(path)
+        ]
+        doubts = list(self._lookups_by_name())
+        for path in self._linkable(set(paths)):
+            unit = self._load(path, request._replace(lowers=lambda _: False))
+            rival = self._nearest_rival(path, unit)
+            if rival is None or distance(path, self._home) < distance(path, rival):
+                callers.append(Caller(unit, _sites(unit, self._symbols)))
+            elif distance(path, self._home) == distance(path, rival):
+                reason = f"this may be the `{name}` here, or the one in {os.path.basename(rival)}"
+                doubts += ((each.span, reason) for each in unit.mentions if not each.definition)
+        return Usage(callers, doubts)
+
+    def _defining(self, unit: ir.Unit, view: Sighting | None) -> Caller:
+        """A view has also followed the wrappers round a launch into their callers."""
+        return Caller(unit, view.sites if view else _sites(unit, self._symbols))
+
+    @property
+    def _symbols(self) -> set[str]:
+        return {i.function.symbol for each in self._sightings for i in each.kernel.instances}
+
+    def _is_ours(self, kernel: ir.Kernel) -> bool:
+        return (kernel.name_span, kernel.name) == (self._kernel.name_span, self._kernel.name)
+
+    def _mentions_beyond_home(self, unit: str) -> bool:
+        """Whether it could use the kernel: by name, or through a wrapper beside the definition."""
+        own = code_only(self._project.sources[self._home].data)
+        if len(re.findall(self._word, own)) > 1:
+            return True
+        mentioning = set(self._project.mentioning(self._kernel.name)) - {self._home}
+        return not mentioning.isdisjoint(self._project.reached_from(unit))
+
+    def _linkable(self, holders: set[str]) -> Iterator[str]:
+        """The other units that may declare it. Unrelated programs often reuse a kernel's name."""
+        instances = [i for each in self._sightings for i in each.kernel.instances]
+        if not any(each.function.is_exported for each in instances):
+            return
+        prototype = re.compile(
+            self._word + rb"\s*(?:<[^;{}]*>\s*)?\((?:[^;{()]|\([^;{()]*\))*\)\s*;"
+        )
+        marked = re.compile(rb"(?:\bvoid|__global__)\b[^;{}=]*?" + prototype.pattern)
+        launched = re.compile(self._word + rb"\s*(?:<[^;{}()]*>\s*)?<\s*<\s*<")
+        for path in self._project.mentioning(self._kernel.name):
+            code = code_only(self._project.sources[path].data)
+            declares = prototype.search(code) and marked.search(code)
+            if not declares and not launched.search(code):
+                continue
+            for unit in self._project.units_with(path) or [path]:
+                if unit not in holders and (declares or not self._has_own_definition(unit)):
+                    holders.add(unit)
+                    yield unit
+
+    def _has_own_definition(self, unit: str) -> bool:
+        rivals = self._project.defining(self._kernel.name)
+        return not set(rivals).isdisjoint(self._project.reached_from(unit))
+
+    def _nearest_rival(self, path: str, unit: ir.Unit) -> str | None:
+        rivals = (
+            each
+            for each in self._project.defining(self._kernel.name)
+            if each != self._home
+            and each not in unit.files
+            and self._kernel.name in self._project.seeming_kernels(each)
+        )
+        return min(rivals, key=lambda rival: distance(path, rival), default=None)
+
+    def _lookups_by_name(self) -> Iterator[tuple[Span, str]]:
+        name = os.fsencode(self._kernel.name)
+        quoted = re.compile(rb'"(?:%s["<]|_Z\w*\d%s)' % (re.escape(name), re.escape(name)))
+        rivals = set(self._project.defining(self._kernel.name)) - {self._home}
+        for path in self._project.containing(self._kernel.name):
+            data = self._project.sources[path].data
+            reach = distance(path, self._home)
+            if not _LOOKS_UP_KERNELS.search(data) or any(distance(path, r) < reach for r in rivals):
+                continue
+            if string := quoted.search(without_comments(data)):
+                reason = "the kernel may be looked up by this name, and that launch is not updated"
+                yield Span(path, *string.span()), reason
+
+    @property
+    def _word(self) -> bytes:
+        return rb"(?<![\w$])" + re.escape(os.fsencode(self._kernel.name)) + rb"(?![\w$])"
+
+    def _load(self, path: str, request: Request) -> ir.Unit:
+        try:
+            return load_unit(path, self._target.parse_options(path), self._project.sources, request)
+        except CudalintError as error:
+            raise CudalintError(f"{path}: {error}") from None
+
+
+def _sites(unit: ir.Unit, symbols: set[str]) -> list[LaunchSite]:
+    found = find_launches(unit.launchers).items()
+    return [site for function, sites in found if function.symbol in symbols for site in sites]

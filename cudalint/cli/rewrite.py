@@ -1,0 +1,57 @@
+"""`cudalint rewrite`."""
+
+import sys
+from argparse import Namespace
+
+from cudalint.api.rewriting import Refusal, Rewriting, rewrite
+from cudalint.cli.terminal import Painter, plural, printable, write, write_json
+
+_DIFF_STYLES = {"+": "added", "-": "removed", "@": "frame"}
+
+
+def run(options: Namespace) -> int:
+    rewriting = rewrite(
+        options.path,
+        kernel=options.kernel,
+        apply=options.apply,
+        write=options.write,
+        include=options.include,
+        defines=options.defines,
+        arch=options.arch,
+        block=options.block,
+    )
+    if options.format == "json":
+        write_json(rewriting.to_json())
+    elif rewriting.refusal:
+        write(refusal_text(rewriting.refusal, Painter(sys.stderr)), sys.stderr)
+    else:
+        _write_diff(rewriting.diff)
+        write(_summary(rewriting), sys.stderr)
+    return rewriting.exit_status
+
+
+def refusal_text(refusal: Refusal, paint: Painter) -> str:
+    place = f"{printable(refusal.path)}:{refusal.line}:{refusal.column}"
+    heading = paint("error", f"refused `{printable(refusal.spec)}`")
+    return f"{place}: {heading}: {printable(refusal.reason)}"
+
+
+def _write_diff(diff: str) -> None:
+    if sys.stdout.isatty():
+        paint = Painter(sys.stdout)
+        for line in diff.removesuffix("\n").split("\n"):
+            shown = printable(line.expandtabs(4)).rstrip()
+            write(paint(_DIFF_STYLES[line[0]], shown) if line[:1] in _DIFF_STYLES else shown)
+    else:
+        # Byte for byte, so that `patch` takes it whatever the encoding and the line ends.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+    sys.stdout.flush()
+
+
+def _summary(rewriting: Rewriting) -> str:
+    lines = [f"{each.title}." for each in rewriting.applied]
+    lines += [f"  assumes {each}" for each in rewriting.assumptions]
+    files = plural(len(rewriting.changes), "file")
+    outcome = f"Changed {files}." if rewriting.is_written else f"--write would change {files}."
+    return "\n".join([*map(printable, lines), f"The rewrite is {rewriting.safety}. {outcome}"])

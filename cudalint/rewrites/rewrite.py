@@ -1,0 +1,65 @@
+"""What a rewrite is, what it gives, and how it says no."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
+
+from cudalint.rewrites.subject import Subject
+from cudalint.source import Span
+from cudalint.source.edits import Edit
+
+
+class RefusalError(Exception):
+    """The code at `span` stands in the way. The reason is one line."""
+
+    def __init__(self, span: Span, reason: str) -> None:
+        super().__init__(reason)
+        self.span = span
+        self.reason = reason
+
+
+class Arguments(NamedTuple):
+    """The parameters of a spec; None for those left to the rewrite."""
+
+    line: int | None = None
+    factor: int | None = None
+    stride: int | None = None
+    axis: str | None = None
+    level: str | None = None
+    style: str | None = None
+
+
+class Relaunch(NamedTuple):
+    """How a launch that the rewrite could not see must change."""
+
+    part: Literal["grid", "block"]
+    axis: int
+    factor: int
+    stride: int = 1
+    extent_parameter: str = ""
+    """The added parameter that takes the grid's former extent."""
+
+    def extent(self, former: int) -> int:
+        return -(-former // (self.factor * self.stride)) * self.stride
+
+
+class Plan(NamedTuple):
+    title: str
+    """In the imperative, as a quick fix shows it."""
+    edits: tuple[Edit, ...]
+    assumptions: tuple[str, ...] = ()
+    """Each completes "assumes ...". With none, the rewrite is safe."""
+    relaunch: Relaunch | None = None
+
+
+class Rewrite(NamedTuple):
+    name: str
+    parameters: Mapping[str, range | tuple[str, ...]]
+    """The values that each may take. Every rewrite also takes `line`."""
+    plan: Callable[[Subject, Arguments], Plan]
+    """It raises `RefusalError`."""
+    manual: str
+    """Markdown, whose first line is a summary."""
+
+    @property
+    def summary(self) -> str:
+        return self.manual.partition("\n")[0]
