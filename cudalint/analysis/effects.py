@@ -126,7 +126,7 @@ class _Visitor:
             case ir.Call() | ir.Opaque() | ir.Launch():
                 self._anything()
                 for child in ir.children(node):
-                    self.visit(child, _ANY)
+                    self.visit(child, Use.READ if isinstance(node, ir.Launch) else _ANY)
             case _:
                 self._statement(node)
 

@@ -55,6 +55,12 @@ def scenarios(
     return [Scenario(tuple(map(Run, shapes.plausible_shapes(instance))))]
 
 
+def known_extents(launch: LaunchSite, axis: int) -> set[int]:
+    """The values that one axis of the block is seen to take."""
+    extents = (launch.block[axis].substitute(values).constant for values in _choices(launch))
+    return {extent for extent in extents if extent}
+
+
 def _of_launch(
     instance: ir.Instance, launch: LaunchSite, declared: shapes.Declared | None
 ) -> Iterator[Scenario]:

@@ -66,7 +66,7 @@ class Targets:
 
     def _add(self, target: Target) -> None:
         try:
-            target.project.sources[target.path] = read_source(target.shown)
+            target.project.sources[target.path] = read_source(target.path)
         except CudalintError as error:
             self.errors.append(FileError(target.shown, str(error)))
         else:

@@ -130,7 +130,9 @@ def _member(context: Context, cursor: Cursor, span: Span, type: ir.Type) -> ir.E
     if declared.kind is Kind.REFERENCE:
         stored = ir.Member(span, ir.pointer_to(type), base, clang.spelling(field), offset)
         return ir.Deref(span, type, stored)
-    return ir.Member(span, type, base, clang.spelling(field), offset)
+    return ir.Member(
+        span, type, base, clang.spelling(field), offset, bool(clang.is_bit_field(field))
+    )
 
 
 def _binary(context: Context, cursor: Cursor, span: Span, type: ir.Type) -> ir.Expression:

@@ -118,6 +118,7 @@ class Member(NamedTuple):
     base: "Expression"
     name: str
     offset: int
+    is_bit_field: bool = False
 
 
 class Subscript(NamedTuple):

@@ -57,8 +57,10 @@ class Layout:
 
     def lines(self, text: str, offset: int) -> list[str]:
         """Of `text`, which is or replaces what starts at `offset`."""
+        return self.lines_under(text, self.margin_at(offset))
+
+    def lines_under(self, text: str, margin: str) -> list[str]:
         first, *rest = logical_lines(text)
-        margin = self.margin_at(offset)
         return [first, *(_without_margin(line, margin) for line in rest)]
 
     def indented(self, lines: Iterable[str]) -> list[str]:

@@ -1,0 +1,184 @@
+"""When a kernel's body can be coarsened.
+
+In a race-free kernel, threads may run in any order between barriers, so long as each keeps its own.
+Coarsening picks one such order. These checks rule out the code for which that is not enough.
+"""
+
+from collections.abc import Iterator
+
+from cudalint import ir
+from cudalint.analysis.cooperation import (
+    Cooperation,
+    callee_of,
+    cooperative_calls,
+    is_atomic,
+    reached,
+)
+from cudalint.rewrites import legality, steps
+from cudalint.rewrites.coarsen.actions import Action, Body
+from cudalint.rewrites.coarsen.dependence import Dependence
+from cudalint.rewrites.coarsen.geometry import Geometry
+from cudalint.rewrites.coarsen.planning import Arrangement
+from cudalint.rewrites.coarsen.schedule import groups_in
+from cudalint.rewrites.rewrite import RefusalError
+from cudalint.rewrites.subject import Subject
+
+_ORDER_FREE = ("atomicAdd", "atomicSub", "atomicMin", "atomicMax", "atomicAnd", "atomicOr")
+_WARP_QUERIES = ("meta_group_rank", "meta_group_size", "size", "num_threads", "tiled_partition")
+
+
+def require_coarsenable(subject: Subject, geometry: Geometry) -> None:
+    """The checks that need no more than the tree."""
+    legality.require_parsed(subject)
+    bodies = subject.bodies
+    legality.require_no_directives(subject.code, subject.kernel.span)
+    legality.require_harmless_arms(subject)
+    legality.require_modelled(*bodies)
+    legality.require_no_goto(*bodies)
+    for word in subject.code.words(subject.kernel.span) & {"__cluster_dims__", "__block_size__"}:
+        raise RefusalError(subject.kernel.name_span, f"`{word}` fixes the shape of the launch")
+    if geometry.level == "thread":
+        _require_independent_threads(subject)
+    else:
+        _require_independent_blocks(subject)
+
+
+def _require_independent_threads(subject: Subject) -> None:
+    bodies = subject.bodies
+    because = "and coarsening threads changes which of them run together"
+    legality.require_no_cooperation(bodies, allowed=[Cooperation.BARRIER], because=because)
+    legality.require_no_waiting(subject, *bodies, because="which could then never get its turn")
+    for node, at, _ in reached(*bodies):
+        if (
+            isinstance(node, ir.Name | ir.Member | ir.Subscript | ir.Deref)
+            and node.type.is_volatile
+        ):
+            raise RefusalError(at, "a `volatile` access may rely on a warp's lanes keeping in step")
+
+
+def _require_independent_blocks(subject: Subject) -> None:
+    bodies = subject.bodies
+    for node, at, _ in reached(*bodies):
+        if isinstance(node, ir.Name) and node.variable.space is ir.Space.SHARED:
+            name = node.variable.name
+            raise RefusalError(at, f"blocks that are merged would each need their own `{name}`")
+    because = "which blocks that are merged could not each keep"
+    legality.require_no_cooperation(bodies, allowed=[Cooperation.WARP], because=because)
+    legality.require_no_waiting(subject, *bodies, because="which could then never get its turn")
+
+
+def require_all_seen(body: Body) -> None:
+    """An arm of `if constexpr` that every instance discards is as unknown as one of `#if`."""
+    code = body.code
+    for action in body.actions(body.root):
+        tokens = [each for each in code.within(action.span) if not each.directive]
+        is_empty = all(each.text in "{};" for each in tokens) or tokens[0].text in code.macros
+        if not action.nodes and not is_empty:
+            raise RefusalError(action.span, "no instantiation that was found reaches this code")
+        if not action.declarator and {"if", "constexpr"} <= code.words(action.span):
+            raise RefusalError(action.span, "the arms of this `if constexpr` cannot be told apart")
+
+
+def require_single_barriers(dependence: Dependence, geometry: Geometry) -> None:
+    body, index = dependence.body, f"`{geometry.index_name}.{geometry.letter}`"
+    for action in body.actions(body.root):
+        if not action.has_barrier:
+            continue
+        if cause := dependence.divided_by.get(action):
+            line = body.subject.line_of(cause)
+            reason = f"whether a thread gets to this barrier may depend on {index}, by line {line}"
+            raise RefusalError(action.span, reason)
+        if dependence.varies(action):
+            reason = (
+                f"this holds a barrier, which must stay single, and work that depends on {index}"
+            )
+            raise RefusalError(action.span, reason)
+
+
+def require_editable_jumps(arrangement: Arrangement) -> None:
+    body = arrangement.dependence.body
+    for group in groups_in(arrangement.items):
+        for step in group.steps:
+            inner = [each for each in steps.descendants(step) if isinstance(each, steps.Loop)]
+            looped = {
+                jump.span
+                for action in body.actions(step)
+                for node in action.nodes
+                for jump, is_in_loop in steps.escaping_jumps(node)
+                if is_in_loop
+            }
+            for span, keyword, _ in body.escaping_jumps(step):
+                legality.require_written_out(body.code, span, keyword)
+                if body.code[body.code.position(span.start) + 1].text != ";":
+                    raise RefusalError(span, f"this `{keyword}` must be followed by its semicolon")
+                if body.code.is_in_macro(span):
+                    raise RefusalError(span, f"this `{keyword}` is in a macro's argument")
+                if span in looped or any(loop.span.contains(span) for loop in inner):
+                    reason = f"this `{keyword}` leaves a loop that has to be repeated whole"
+                    raise RefusalError(span, reason)
+
+
+def require_whole_warps(dependence: Dependence) -> None:
+    """At block level a lane that returns does not exit, so a warp operation would wait for it."""
+    body = dependence.body
+    actions = body.actions(body.root)
+    collective = [each for each in actions if any(_collectives(each))]
+    if not collective:
+        return
+    lanes = Dependence(body, dependence.liveness, filter(_reads_the_lane, actions))
+    returns = [jump.span for jump in lanes.jumps if jump.loop is None]
+    for action in collective:
+        loops = [loop.span for loop in body.loops if loop.span.contains(action.span)]
+        end = max(span.end for span in (action.span, *loops))
+        if cause := lanes.divided_by.get(action) or min(
+            (span for span in returns if span.start < end), default=None
+        ):
+            name, line = next(_collectives(action)).name, body.subject.line_of(cause)
+            reason = f"only some lanes of a warp may get to `{name}`, by line {line}"
+            raise RefusalError(action.span, reason)
+
+
+def _collectives(action: Action) -> Iterator[ir.Function]:
+    callees = (function for _, function, _ in cooperative_calls(*action.nodes))
+    return (each for each in callees if each.name not in (*_WARP_QUERIES, "thread_rank"))
+
+
+def _reads_the_lane(action: Action) -> bool:
+    nodes = [each.node for each in reached(*action.nodes)]
+    of_warps = {id(node.left) for node in nodes if isinstance(node, ir.Binary) and _is_warp(node)}
+    return not action.effects.is_repeatable or any(
+        (isinstance(node, ir.Builtin) and node.name == "threadIdx" and id(node) not in of_warps)
+        or (isinstance(node, ir.Call) and _is_rank_in_warp(node))
+        for node in nodes
+    )
+
+
+def _is_warp(node: ir.Binary) -> bool:
+    """`threadIdx.x / 32`."""
+    match node:
+        case ir.Binary(left=ir.Builtin(axis=0), right=ir.Constant(value=value)):
+            return (node.operator, value) in (("/", 32), (">>", 5))
+    return False
+
+
+def _is_rank_in_warp(call: ir.Call) -> bool:
+    callee = callee_of(call)
+    if not callee or not callee.library:
+        return False
+    is_of_warp = bool(call.receiver and "tile<32" in call.receiver.type.name)
+    return callee.name == "thread_rank" or (callee.name == "meta_group_rank" and not is_of_warp)
+
+
+def order_assumptions(subject: Subject) -> list[str]:
+    """Threads reach atomics in no fixed order on any GPU, but coarsening changes the usual one."""
+    nodes = [each.node for each in reached(*subject.bodies)]
+    dropped = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}
+    found = set()
+    for node in nodes:
+        if not (callee := callee_of(node)) or not is_atomic(callee):
+            continue
+        if id(node) not in dropped or not callee.name.startswith((*_ORDER_FREE, "atomicXor")):
+            found.add("no result depends on the order in which threads reach their atomics")
+        elif callee.result.kind is not ir.Kind.INTEGER:
+            found.add("atomic sums of floats may be rounded in another order")
+    return sorted(found)

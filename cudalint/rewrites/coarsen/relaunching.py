@@ -1,0 +1,225 @@
+"""What coarsening changes outside the kernel's body: its launches and its declarations."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.architectures import MOST_THREADS_PER_BLOCK
+from cudalint.analysis.scenarios import known_extents
+from cudalint.rewrites import legality
+from cudalint.rewrites.coarsen import signature
+from cudalint.rewrites.coarsen.geometry import AXES, Geometry
+from cudalint.rewrites.code import Code
+from cudalint.rewrites.host_constants import HostConstants
+from cudalint.rewrites.launch_text import as_operand, including_stdio, launch_text, preceded
+from cudalint.rewrites.names import Names
+from cudalint.rewrites.rewrite import Plan, RefusalError, Relaunch
+from cudalint.rewrites.subject import Subject
+from cudalint.rewrites.uses import Launch, Uses
+from cudalint.source import Span
+from cudalint.source.edits import Edit
+
+
+class _Extent(NamedTuple):
+    """One axis of a launch's grid or block, and how to put another value in its place."""
+
+    operand: str
+    span: Span
+    prefix: str = ""
+    suffix: str = ""
+    setup: tuple[str, ...] = ()
+    may_overflow: bool = False
+
+    def replaced(self, text: str) -> Edit:
+        return Edit(self.span, f"{self.prefix}{text}{self.suffix}")
+
+
+def relaunch(subject: Subject, geometry: Geometry, extent_name: str) -> Plan:
+    uses = Uses(subject)
+    editor = _LaunchEditor(subject, geometry, is_first=signature.must_lead(uses.declarations))
+    edits = [edit for launch in uses.launches for edit in editor.edits(launch)]
+    if geometry.level == "thread":
+        edits += signature.divided_bounds(uses.declarations, geometry.factor)
+        change = Relaunch("block", geometry.axis, geometry.factor)
+        if not uses.launches and subject.block:
+            editor.require_divisible(subject.kernel.name_span, subject.block[geometry.axis])
+    else:
+        edits += signature.added_parameter(uses.declarations, extent_name)
+        most = max(map(editor.most_threads, uses.launches), default=MOST_THREADS_PER_BLOCK)
+        edits += signature.added_bounds(uses.declarations, most)
+        change = Relaunch("grid", geometry.axis, geometry.factor, geometry.stride or 1, extent_name)
+    elsewhere = _launches_elsewhere(subject, geometry, extent_name, has_any=bool(uses.launches))
+    return Plan("", tuple(edits), (*elsewhere, *dict.fromkeys(editor.assumptions)), change)
+
+
+def _launches_elsewhere(
+    subject: Subject, geometry: Geometry, extent_name: str, *, has_any: bool
+) -> Iterator[str]:
+    name, letter = subject.kernel.name, geometry.letter
+    if has_any:
+        is_in_header = any(unit.path != subject.kernel.span.path for unit, _ in subject.views)
+        if is_in_header or any(each.function.is_exported for each in subject.instances):
+            yield f"nothing outside the project's files launches `{name}`"
+    elif geometry.level == "thread":
+        yield (
+            f"you divide the block's {letter} by {geometry.factor} wherever `{name}` is launched, "
+            f"from a multiple of {geometry.period}: no launch was found"
+        )
+    else:
+        yield (
+            f"you pass the grid's {letter} as `{extent_name}` wherever `{name}` is launched, "
+            f"and make it `{_fewer_blocks(letter, geometry)}`: no launch was found"
+        )
+
+
+def _fewer_blocks(operand: str, geometry: Geometry, suffix: str = "") -> str:
+    rounded = f"({operand} + {geometry.period - 1}{suffix}) / {geometry.period}"
+    return rounded if geometry.stride == 1 else f"{rounded} * {geometry.stride}"
+
+
+class _LaunchEditor:
+    def __init__(self, subject: Subject, geometry: Geometry, *, is_first: bool) -> None:
+        """`is_first` says where the added argument goes, if there is one."""
+        self.assumptions: list[str] = []
+        self._subject = subject
+        self._geometry = geometry
+        self._is_first = is_first
+        self._names: dict[str, Names] = {}
+
+    def edits(self, launch: Launch) -> list[Edit]:
+        if self._geometry.level == "thread":
+            return self._smaller_block(launch)
+        return self._smaller_grid(launch)
+
+    def most_threads(self, launch: Launch) -> int:
+        extents = [self._proved(launch, axis)[0] for axis in range(len(AXES))]
+        return prod(map(max, extents)) if all(extents) else MOST_THREADS_PER_BLOCK
+
+    def require_divisible(self, place: Span, extent: int) -> None:
+        geometry = self._geometry
+        if extent % geometry.period:
+            reason = (
+                f"the block's {geometry.letter} is {extent}, not a multiple of {geometry.period}"
+            )
+            raise RefusalError(place, reason)
+
+    def _proved(self, launch: Launch, axis: int) -> tuple[list[int], set[str]]:
+        """The block's extent in each instance, or none; and the macros that leave it in doubt."""
+        written = launch_text(launch).block
+        extents, switches = [], set()
+        for function, node in launch.nodes:
+            constants = HostConstants(self._subject, launch, function)
+            extents.append(constants.extent(node.block, axis, written))
+            switches |= constants.switches
+        return [each for each in extents if each] * (None not in extents), switches
+
+    def _smaller_block(self, launch: Launch) -> list[Edit]:
+        geometry, text = self._geometry, launch_text(launch)
+        proved, switches = self._proved(launch, geometry.axis)
+        estimated = (x for site in launch.estimates for x in known_extents(site, geometry.axis))
+        for value in (*proved, *estimated):
+            self.require_divisible(text.block, value)
+        blocks = [node.block for _, node in launch.nodes]
+        extent = self._extent(launch, text.block, blocks, "block_shape", is_reused=not proved)
+        layout = self._subject.layout_at(launch.nodes[0][0].span)
+        edits = [extent.replaced(f"{extent.operand} / {geometry.factor}")]
+        if proved:
+            return preceded(launch, layout, extent.setup, edits)
+        if any(function.on_device for function, _ in launch.nodes):
+            reason = "the size of this launch is not certain, and device code cannot check it"
+            raise RefusalError(text.block, reason)
+        need = f"the block's {geometry.letter} is a multiple of {geometry.period}"
+        source = f", whatever -D makes of `{'`, `'.join(sorted(switches))}`" if switches else ""
+        self.assumptions.append(
+            f"{need}{source}; a check before the launch ends the program if not"
+        )
+        name = self._subject.kernel.name.encode().decode("latin-1")
+        message = f"{name}: the block's {geometry.letter} must be a multiple of {geometry.period}"
+        check = layout.braced(
+            [f"if ({extent.operand} % {geometry.period} != 0)"],
+            [f'fputs("{message}\\n", stderr);', "abort();"],
+        )
+        lines = [*extent.setup, *check]
+        return [*including_stdio(launch, layout), *preceded(launch, layout, lines, edits)]
+
+    def _smaller_grid(self, launch: Launch) -> list[Edit]:
+        text = launch_text(launch)
+        if text.arguments is None:
+            reason = "this launch passes its arguments in an array, so one cannot be added"
+            raise RefusalError(launch.name, reason)
+        grids = [node.grid for _, node in launch.nodes]
+        extent = self._extent(launch, text.grid, grids, "grid_shape", is_reused=True)
+        fewer = _fewer_blocks(extent.operand, self._geometry, "u" * extent.may_overflow)
+        added = signature.added_item(launch.code, text.arguments, extent.operand, self._is_first)
+        layout = self._subject.layout_at(launch.nodes[0][0].span)
+        return preceded(launch, layout, extent.setup, [extent.replaced(fewer), added])
+
+    def _extent(
+        self, launch: Launch, span: Span, nodes: list[ir.Expression], name: str, *, is_reused: bool
+    ) -> _Extent:
+        code, axis = launch.code, self._geometry.axis
+        legality.require_no_directives(code, span)
+        parts = (part for _, node in launch.nodes for part in ir.children(node))
+        can_repeat = not is_reused or self._subject.effects.of(*parts).is_pure
+        if can_repeat and (number := _written_number(code, span, nodes, axis)):
+            place, type = number
+            is_literal = code.text(place).isdecimal()
+            is_narrow = type.signed and type.size <= ir.INT.size
+            return _Extent(
+                as_operand(code, place), place, may_overflow=is_narrow and not is_literal
+            )
+        setup: tuple[str, ...] = ()
+        shape = as_operand(code, span)
+        if not can_repeat or not all(map(_is_plain_shape, nodes)) or shape.startswith("("):
+            taken = (token.text for token in code.tokens)
+            shape = self._names.setdefault(span.path, Names(taken, code.macros)).fresh(name)
+            layout = self._subject.layout_at(span)
+            setup = tuple(layout.lines(f"const dim3 {shape} = {code.text(span)};", span.start))
+        fields = [f"{shape}.{letter}" for letter in AXES]
+        prefix = "".join(f"{each}, " for each in fields[:axis])
+        suffix = "".join(f", {each}" for each in fields[axis + 1 :])
+        return _Extent(fields[axis], span, f"dim3({prefix}", f"{suffix})", setup)
+
+
+def _written_number(
+    code: Code, span: Span, nodes: list[ir.Expression], axis: int
+) -> tuple[Span, ir.Type] | None:
+    """The integer that gives one axis, as in `256` or `dim3(32, rows)`."""
+    positions = code.positions(span)
+    items = [positions]
+    if code.spelling(span)[:2] == ["dim3", "("] and code.partner(positions[1]) == positions[-1]:
+        items = code.split(range(positions.start + 2, positions.stop - 1), ",")
+    if axis >= len(items) or not all(items):
+        return None
+    place, types = code.span_of(items[axis]), set()
+    for node in nodes:
+        while isinstance(node, ir.Cast):
+            node = node.operand
+        if not isinstance(node, ir.Construct) or len(node.arguments) != len(AXES):
+            return None
+        written = [each for each in node.arguments if code.span.contains(each.span)]
+        spans = [code.span_of(item) for item in items]
+        if len(written) != len(items) or not all(
+            map(Span.contains, spans, (x.span for x in written))
+        ):
+            return None
+        types.add(_written_type(code, written[axis]))
+    is_integer = all(each.kind is ir.Kind.INTEGER and each.size >= ir.INT.size for each in types)
+    return (place, max(types, key=lambda each: each.signed)) if is_integer else None
+
+
+def _written_type(code: Code, node: ir.Expression) -> ir.Type:
+    """Before its conversion to `unsigned`, which a constant has already been through."""
+    if isinstance(node, ir.Cast) and node.span == node.operand.span:
+        return node.operand.type
+    if isinstance(node, ir.Constant):
+        spelled = {*code.spelling(node.span), *code.words(node.span)}
+        return ir.UNKNOWN if any("." in each for each in spelled) else node.type
+    return node.type
+
+
+def _is_plain_shape(node: ir.Expression) -> bool:
+    while isinstance(node, ir.Cast):
+        node = node.operand
+    return isinstance(node, ir.Name | ir.Member) and node.type.name == "dim3"

@@ -1,0 +1,153 @@
+"""The parts of a launch as they are written, and putting statements ahead of it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.rewrites import legality
+from cudalint.rewrites.code import Code
+from cudalint.rewrites.layout import Layout
+from cudalint.rewrites.rewrite import RefusalError
+from cudalint.rewrites.uses import Launch
+from cudalint.source import Span
+from cudalint.source.edits import Edit
+
+_STDIO = re.compile(r'#\s*include\s*[<"](?:stdio\.h|cstdio)[>"]')
+
+
+class LaunchText(NamedTuple):
+    span: Span
+    grid: Span
+    block: Span
+    arguments: Span | None
+    """Between their brackets; None where they go in an array of pointers."""
+
+
+def launch_text(launch: Launch) -> LaunchText:
+    code, (_, node) = launch.code, launch.nodes[0]
+    last = code.position(node.span.end) - 1
+    name = code.position(launch.name.start)
+    opener = code.partner(last)
+    has_chevrons = opener > name
+    if code[last].text != ")" or (
+        code.is_in_macro(launch.name)
+        and not has_chevrons
+        and (code[opener - 1].text in code.macros)
+    ):
+        raise _by_macro(launch)
+    legality.require_no_directives(code, node.span)
+    if has_chevrons and node.arguments is None:
+        raise RefusalError(launch.name, "this launch did not parse, so it cannot be updated")
+    if has_chevrons:
+        items = _between_chevrons(code, range(name, opener))
+    else:
+        items = range(opener + 1, last)
+    grid, block = (_item_holding(code, items, each.span) for each in (node.grid, node.block))
+    if not grid or not block or grid.overlaps(block):
+        if not has_chevrons:
+            raise RefusalError(launch.name, "this launch's sizes are not written in it")
+        raise _by_macro(launch)
+    arguments = code.span_of(range(opener + 1, last)) if has_chevrons else None
+    return LaunchText(node.span, grid, block, arguments)
+
+
+def preceded(
+    launch: Launch, layout: Layout, lines: Sequence[str], edits: Sequence[Edit]
+) -> list[Edit]:
+    """`edits` to the launch, and `lines` run just before it."""
+    code, (function, node) = launch.code, launch.nodes[0]
+    if not lines:
+        return list(edits)
+    positions, body = code.positions(node.span), list(ir.nodes_in([function]))
+    before = code[positions.start - 1]
+    is_statement = any(isinstance(each, ir.Evaluate) and each.expression is node for each in body)
+    is_statement &= code[positions.stop].text == ";" and before.text != "("
+    if not is_statement or code.is_in_macro(node.span):
+        reason = "this launch needs a statement before it, but is not a statement of its own"
+        raise RefusalError(launch.name, reason)
+    margin = layout.margin_at(node.span.start)
+    # A jump may not cross a declaration.
+    has_jumps = any(isinstance(each, ir.Switch | ir.Label) for each in body)
+    if before.text in ("{", "}", ";") and layout.starts_line(node.span.start) and not has_jumps:
+        start = node.span._replace(end=node.span.start)
+        return [Edit(start, layout.joined([*lines, "@"], margin)[:-1]), *edits]
+    whole = node.span._replace(end=code[positions.stop].end)
+    inside = [*lines, *layout.lines(code.text(whole, edits), whole.start)]
+    return [Edit(whole, layout.joined(layout.braced([], inside), margin))]
+
+
+def including_stdio(launch: Launch, layout: Layout) -> list[Edit]:
+    """After the file's first run of `#include` lines, if that comes before any code."""
+    code = launch.code
+    earlier = code.tokens[: code.position(launch.name.start)]
+    if any(
+        _STDIO.match(token.text) and not code.macros.switches_of(code.span.between(*token[1:]))
+        for token in earlier
+    ):
+        return []
+    offset = code.source.line_bounds(0)[0] if code[0].start < 0 else code[0].start
+    for token in earlier:
+        if not token.directive:
+            break
+        place = code.span.between(token.start, token.end)
+        if token.directive in ("include", "pragma") and not code.macros.switches_of(place):
+            offset = code.source.line_bounds(token.end - 1)[1]
+    offset = max(offset, code.source.line_bounds(0)[0])
+    return [Edit(code.span.between(offset, offset), f"#include <stdio.h>{layout.line_end}")]
+
+
+def as_operand(code: Code, span: Span) -> str:
+    """In brackets, unless it binds tightly whatever its macros are."""
+    positions = code.positions(span)
+    outer = [code[at] for at in code.outermost(positions)]
+    is_tight = all(each.is_word or each.text in (".", "->", "::", "(", "[") for each in outer)
+    is_number = len(outer) == 1 and outer[0].text[0].isdigit()
+    # A cast applies to what follows it before a division does, so it needs none either.
+    bodies = (each.tokens for t in outer for each in code.macros.definitions.get(t.text, ()))
+    is_closed = all(len(each) == 1 and each[0] not in code.macros for each in bodies)
+    text = code.text(span)
+    return text if is_number or (is_tight and is_closed) else f"({text})"
+
+
+def _between_chevrons(code: Code, positions: range) -> range:
+    """nvcc also takes them with spaces inside."""
+    for first in positions:
+        for length in (1, 2, 3):
+            if "".join(code[first + step].text for step in range(length)) == "<<<":
+                end, closers = positions.stop, ""
+                while len(closers) < len(">>>") and set(code[end - 1].text) == {">"}:
+                    end -= 1
+                    closers += code[end].text
+                return range(first + length, end) if closers == ">>>" else range(0)
+    return range(0)
+
+
+def _item_holding(code: Code, items: range, span: Span) -> Span | None:
+    """The stretch between commas. Those of template arguments lie within `span`."""
+    positions = code.positions(span)
+    if not positions or positions.start < items.start or positions.stop > items.stop:
+        return None
+    commas = [at for at in code.outermost(items) if code[at].text == ","]
+    first = max((at + 1 for at in commas if at < positions.start), default=items.start)
+    end = min((at for at in commas if at >= positions.stop), default=items.stop)
+    item = code.span_of(range(first, end))
+    has_hidden_comma = any(
+        _has_bare_comma(each.tokens)
+        for word in code.words(item)
+        for each in code.macros.definitions.get(word, ())
+    )
+    return None if has_hidden_comma else item
+
+
+def _has_bare_comma(tokens: Sequence[str]) -> bool:
+    depth = 0
+    for text in tokens:
+        depth += (text in "([{") - (text in ")]}")
+        if text == "," and not depth:
+            return True
+    return False
+
+
+def _by_macro(launch: Launch) -> RefusalError:
+    return RefusalError(launch.name, "a macro makes this launch, and its body is never edited")
