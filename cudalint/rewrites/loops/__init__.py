@@ -1,0 +1,1 @@
+"""What the rewrites of one loop share: choosing it, copying its body, and putting it back."""
