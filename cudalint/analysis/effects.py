@@ -50,6 +50,10 @@ class Effects:
         return self.stores or not self.is_repeatable
 
     @property
+    def is_costly(self) -> bool:
+        return self.loads or self.work >= COSTLY_WORK
+
+    @property
     def is_pure(self) -> bool:
         return not self.changes_memory and not self.variables(Use.WRITE | Use.ESCAPE)
 

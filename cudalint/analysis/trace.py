@@ -110,6 +110,8 @@ class Trace:
     def __init__(self, function: ir.Function, shape: Shape) -> None:
         self.function = function
         self.shape = shape
+        self.is_shape_guessed = False
+        """No launch was seen to have it."""
         self.blocks: int | None = None
         """In the grid, if that is known."""
         self.events: list[Access | Branch | Barrier | LaunchSite] = []

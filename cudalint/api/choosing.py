@@ -41,20 +41,21 @@ def target_of(path: str, overrides: Overrides) -> Target:
 
 
 def kernels_of(target: Target) -> list[Found]:
-    kernels = []
     try:
         surveyed = survey(target, (), with_layouts=True)
     except CudalintError as error:
         raise CudalintError(f"{target.shown}: {error}") from None
-    for sightings in surveyed:
-        versions: dict[str, Version] = {}
-        for sighting in sightings:
-            for instance in sighting.kernel.instances:
-                versions.setdefault(instance.name, Version(target, sighting, instance))
-        kernels.append(Found(sightings[0].kernel, list(versions.values()), sightings))
-    if not kernels:
+    if not surveyed:
         raise CudalintError(f"{target.shown}: no kernel was found")
-    return kernels
+    return [found_in(target, sightings) for sightings in surveyed]
+
+
+def found_in(target: Target, sightings: list[Sighting]) -> Found:
+    versions: dict[str, Version] = {}
+    for sighting in sightings:
+        for instance in sighting.kernel.instances:
+            versions.setdefault(instance.name, Version(target, sighting, instance))
+    return Found(sightings[0].kernel, list(versions.values()), sightings)
 
 
 def named(kernels: list[Found], name: str, path: str) -> list[Found]:

@@ -1,7 +1,7 @@
 """Checking one file: from its kernels, through the rules, to lines and columns."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from cudalint import ir
@@ -25,18 +25,28 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     diagnostics: list[Diagnostic] = []
     statuses = []
     for sightings in survey(target, shown):
-        kernel = sightings[0].kernel
         results = _evaluate(sightings, target)
-        suppressions = Suppressions(kernel, target.project.sources)
-        audible = [
-            each for each in _observations(kernel, results) if not suppressions.silence(each)
-        ]
-        for each in writer.one_a_line(kernel, audible):
-            fixes = _fixes(target, sightings, each.finding.fixes)
-            if fixes or rule_named(each.rule).check is not no_findings:
-                diagnostics.append(writer.diagnostic(kernel, each, fixes))
+        diagnostics += _diagnostics(target, sightings, results, writer)
         statuses.append(writer.status(sightings, results))
     return Report(tuple(diagnostics), tuple(statuses))
+
+
+def fixes_offered(target: Target, sightings: list[Sighting]) -> list[Fix]:
+    """By `check`, for one kernel."""
+    found = _diagnostics(target, sightings, _evaluate(sightings, target), _Writer(target, {}))
+    return list(dict.fromkeys(fix for each in found for fix in each.fixes))
+
+
+def _diagnostics(
+    target: Target, sightings: list[Sighting], results: list[Evaluation], writer: "_Writer"
+) -> Iterator[Diagnostic]:
+    kernel = sightings[0].kernel
+    suppressions = Suppressions(kernel, target.project.sources)
+    audible = [each for each in _observations(kernel, results) if not suppressions.silence(each)]
+    for each in writer.one_a_line(kernel, audible):
+        fixes = _fixes(target, sightings, each.finding.fixes)
+        if fixes or rule_named(each.rule).check is not no_findings:
+            yield writer.diagnostic(kernel, each, fixes)
 
 
 def _fixes(target: Target, sightings: list[Sighting], specs: Sequence[str]) -> tuple[Fix, ...]:

@@ -35,7 +35,7 @@ def pair_kernels(
             matches = [each for each in others if each.kernel is original.kernel]
         else:
             matches = _counterparts(original, others, is_alone=len(everything) == 1)
-        pairs += _instances(original, matches, other.shown)
+        pairs += pair_instances(original, matches, other.shown)
     return pairs
 
 
@@ -48,7 +48,7 @@ def _counterparts(original: Found, others: list[Found], *, is_alone: bool) -> li
     return alike or same or (others if is_alone and len(others) == 1 else [])
 
 
-def _instances(original: Found, matches: list[Found], against: str) -> Iterator[Pair]:
+def pair_instances(original: Found, matches: list[Found], against: str) -> Iterator[Pair]:
     kernel, versions, _ = original
     if not matches:
         advice = "name one with --against-kernel"

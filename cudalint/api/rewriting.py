@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from cudalint.api.checking import Path, as_strings
-from cudalint.api.choosing import kernels_of, named, target_of
+from cudalint.api.choosing import Found, kernels_of, named, target_of
 from cudalint.api.drafting import Draft, applied
 from cudalint.api.options import Overrides
 from cudalint.api.report import SCHEMA, safety_of
@@ -20,6 +20,7 @@ from cudalint.source.changes import Change, former_line, save
 class Refusal(NamedTuple):
     """The place is in the file as it was before any rewrite."""
 
+    kernel: str
     spec: str
     path: str
     line: int
@@ -90,7 +91,7 @@ def rewrite(
     shape = None if block is None else parse_shape(block)
     overrides = Overrides(None, (), as_strings(include), as_strings(defines), arch, shape)
     target = target_of(os.fspath(path), overrides)
-    original = draft_of(target, kernel, specs)
+    original = Draft(target, _only_kernel(target, kernel, specs[0].arguments.line).sightings)
     outcome = chained(original, specs)
     if isinstance(outcome, Refusal):
         return Rewriting(original.kernel.name, refusal=outcome)
@@ -111,25 +112,30 @@ def rewrite(
     )
 
 
-def draft_of(target: Target, name: str | None, specs: Sequence[Spec]) -> Draft:
-    """Among overloads, or where no name is given, a spec's `line` may choose."""
+def _only_kernel(target: Target, name: str | None, line: int | None) -> Found:
     found = kernels_of(target)
     if name:
         found = named(found, name, target.shown)
         found = [each for each in found if each.kernel.qualified_name == name] or found
-    sources = target.project.sources
-
-    def lines(draft: Draft) -> range:
-        path, start, end = draft.kernel.span
-        return range(sources[path].position(start).line, sources[path].position(end).line + 1)
-
-    drafts = [Draft(target, each.sightings) for each in found]
-    drafts = [each for each in drafts if specs[0].arguments.line in lines(each)] or drafts
-    if len(drafts) > 1:
-        listed = ", ".join(f"`{d.kernel.qualified_name}` at line {lines(d)[0]}" for d in drafts)
+    found = holding_line(target, found, line)
+    if len(found) > 1:
+        listed = ", ".join(
+            f"`{each.kernel.qualified_name}` at line {_lines(target, each)[0]}" for each in found
+        )
         advice = "its qualified name, or line=N in the spec" if name else "--kernel"
         raise CudalintError(f"{target.shown}: choose among {listed}, with {advice}")
-    return drafts[0]
+    return found[0]
+
+
+def holding_line(target: Target, kernels: list[Found], line: int | None) -> list[Found]:
+    """All of them if none does, since the line may be in a helper."""
+    return [each for each in kernels if line in _lines(target, each)] or kernels
+
+
+def _lines(target: Target, found: Found) -> range:
+    path, start, end = found.kernel.span
+    source = target.project.sources[path]
+    return range(source.position(start).line, source.position(end).line + 1)
 
 
 def chained(original: Draft, specs: Sequence[Spec]) -> tuple[Draft, list[Plan]] | Refusal:
@@ -144,6 +150,7 @@ def chained(original: Draft, specs: Sequence[Spec]) -> tuple[Draft, list[Plan]] 
             line, column = new.position(error.span.start)
             if new.is_draft and new is not old:
                 line, column = former_line(Change(old, new), line), 1
-            return Refusal(spec.text, original.target.shown_path(path), line, column, error.reason)
+            shown = original.target.shown_path(path)
+            return Refusal(original.kernel.name, spec.text, shown, line, column, error.reason)
         plans.append(plan)
     return draft, plans

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
 from cudalint.api.report import SCHEMA
+from cudalint.api.rewriting import Refusal
 from cudalint.verify.comparison import Mismatch
 from cudalint.verify.device import Counts, Fault, Shape
 from cudalint.verify.resources import Resources
@@ -61,6 +62,9 @@ class Result:
     is_too_slow: bool = False
     """It fell short of the speedup that was required."""
     spec: str | None = None
+    """The rewrites that made the candidate."""
+    assumptions: tuple[str, ...] = ()
+    """Theirs, which a run may not put to the test."""
 
     @property
     def speedup(self) -> float | None:
@@ -70,15 +74,21 @@ class Result:
 @dataclass(frozen=True)
 class Verification:
     results: tuple[Result, ...]
+    refusals: tuple[Refusal, ...] = ()
 
     @property
     def exit_status(self) -> int:
-        """1 if any kernel failed, else 2 if any is inconclusive, else 0."""
+        """1 if any kernel failed or was refused, else 2 if any is inconclusive, else 0."""
         statuses = {_EXIT_STATUS[each.verdict] or int(each.is_too_slow) for each in self.results}
-        return 1 if 1 in statuses else max(statuses, default=0)
+        return 1 if 1 in statuses or self.refusals else max(statuses, default=0)
 
     def to_json(self) -> dict[str, object]:
-        return {"schema": SCHEMA, "results": [_json(each) for each in self.results]}
+        results = [_json(each) for each in self.results]
+        return {
+            "schema": SCHEMA,
+            "results": results,
+            "refusals": [r._asdict() for r in self.refusals],
+        }
 
 
 def _json(result: Result) -> object:

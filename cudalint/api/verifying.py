@@ -10,13 +10,16 @@ from typing import Literal, TypeAlias
 from cudalint.api import summaries
 from cudalint.api.checking import Path, as_strings
 from cudalint.api.choosing import Version, target_of
+from cudalint.api.comparisons import Comparison, with_offered_fixes, with_rewrites
 from cudalint.api.options import Overrides, combine
 from cudalint.api.pairing import Pair, pair_kernels
+from cudalint.api.rewriting import Refusal
 from cudalint.api.verdicts import Result, Verification
 from cudalint.api.workers import cores
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings as ProjectSettings
 from cudalint.project import parse_shape
+from cudalint.rewrites.specs import parse_specs
 from cudalint.verify.cpu import CpuDevice
 from cudalint.verify.device import Device, Limits, MissingToolError
 from cudalint.verify.gpu import GpuDevice
@@ -40,6 +43,8 @@ def verify(
     against: Path | None = None,
     kernel: str | None = None,
     against_kernel: str | None = None,
+    apply: str | Iterable[str] = (),
+    fixes: bool = False,
     device: Literal["auto", "gpu", "cpu"] = "auto",
     arguments: Mapping[str, int | float | str] | None = None,
     grid: Extents = None,
@@ -58,7 +63,10 @@ def verify(
     with_resources: bool = True,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Verification:
-    """The keywords are the command line's options. With no `against`, both sides are `path`.
+    """The keywords are the command line's options.
+
+    The candidate is `against`, or what `apply` makes of `path`, or each of the `fixes` that `check`
+    offers there; or else `path` itself.
 
     It runs the code, in child processes. What stops the whole job raises `CudalintError`.
     """
@@ -68,41 +76,58 @@ def verify(
     for name, number in (("tolerance", tolerance), ("seed", seed), ("shared", shared)):
         if number is not None and not 0 <= number < inf:
             raise CudalintError(f"--{name} must be zero or more")
+    specs = parse_specs(as_strings(apply))
+    if bool(specs) + fixes + bool(against or against_kernel) > 1:
+        raise CudalintError(
+            "choose one candidate: a rewrite with --apply, or another with --against"
+        )
     first = _given_launch(grid, block, shared)
     second = _given_launch(against_grid or grid, against_block or block, shared)
+    own = _given_launch(against_grid, against_block, shared)
     written = {name: parse_argument(name, str(value)) for name, value in (arguments or {}).items()}
     overrides = Overrides(include=as_strings(include), defines=as_strings(defines), arch=arch)
-    capability = target_of(os.fspath(path), overrides).options.compute_capability
-    with _open(device, capability, needs_timing=min_speedup is not None) as opened:
+    target = target_of(os.fspath(path), overrides._replace(block=first.block))
+    with _open(device, target.options.compute_capability, min_speedup) as opened:
         overrides = overrides._replace(compute_capability=opened.compute_capability)
+        options = target.options._replace(compute_capability=opened.compute_capability)
+        target = target._replace(options=options)
         progress("reading")
-        target = target_of(os.fspath(path), overrides)
-        is_itself = os.fspath(against or path) == target.shown
-        other = target if is_itself else target_of(os.fspath(against or path), overrides)
-        pairs = pair_kernels(target, other, kernel, against_kernel)
-        given = Given(written, (first, second))
-        planners = [_planner(pair, given, tuple(nvcc_flags)) for pair in pairs]
+        found: list[Comparison | Refusal]
+        if specs:
+            found = list(with_rewrites(target, kernel, specs))
+        elif fixes:
+            found = list(with_offered_fixes(target, kernel))
+        else:
+            is_itself = os.fspath(against or path) == target.shown
+            other = target if is_itself else target_of(os.fspath(against or path), overrides)
+            found = list(map(Comparison, pair_kernels(target, other, kernel, against_kernel)))
+        comparisons = [each for each in found if isinstance(each, Comparison)]
+        flags = tuple(nvcc_flags)
+        planners = [
+            _planner(
+                pair, Given(written, (first, own if relaunches else second), relaunches), flags
+            )
+            for pair, _, relaunches, _ in comparisons
+        ]
         _check_names(written, planners)
 
         def result(position: int) -> Result:
-            label = f"[{position + 1}/{len(pairs)}] {pairs[position].kernel.name}: "
+            pair, spec, _, assumptions = comparisons[position]
+            label = f"[{position + 1}/{len(comparisons)}] {pair.kernel.name}: "
             settings = Settings(
                 Limits(timeout), seed, tolerance, lambda step: progress(label + step)
             )
-            return _result(pairs[position], planners[position], opened, settings, with_resources)
+            judged = _result(pair, planners[position], opened, settings, with_resources)
+            is_too_slow = (judged.speedup or inf) < (min_speedup or 0)
+            return replace(judged, spec=spec, assumptions=assumptions, is_too_slow=is_too_slow)
 
         # Timings on a GPU would disturb one another.
         pool = ThreadPoolExecutor(1 if opened.name == "gpu" else min(cores(), _MOST_AT_ONCE))
         try:
-            results = list(pool.map(result, range(len(pairs))))
+            results = tuple(pool.map(result, range(len(comparisons))))
         finally:
             pool.shutdown(cancel_futures=True)
-    return Verification(
-        tuple(
-            replace(each, is_too_slow=(each.speedup or inf) < (min_speedup or 0))
-            for each in results
-        )
-    )
+    return Verification(results, tuple(each for each in found if isinstance(each, Refusal)))
 
 
 def _given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaunch:
@@ -111,7 +136,8 @@ def _given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLau
     return GivenLaunch(blocks, threads, shared)
 
 
-def _open(choice: str, capability: int, *, needs_timing: bool) -> Device:
+def _open(choice: str, capability: int, min_speedup: float | None) -> Device:
+    needs_timing = min_speedup is not None
     if choice not in ("auto", "gpu", "cpu"):
         raise unknown_name("device", choice, ("auto", "gpu", "cpu"))
     if choice == "cpu" and needs_timing:
@@ -159,8 +185,10 @@ def _with_settings(given: Given, versions: tuple[Version, Version]) -> Given:
         )
         for launch, settings in zip(given.launches, own, strict=True)
     )
+    if given.relaunches:
+        second = given.launches[1]  # The settings describe the kernel as it was.
     stored = {name: parse_argument(name, text) for name, text in own[0].args.items()}
-    return Given({**stored, **given.arguments}, (first, second))
+    return Given({**stored, **given.arguments}, (first, second), given.relaunches)
 
 
 def _check_names(arguments: Collection[str], planners: list[Planner | str]) -> None:

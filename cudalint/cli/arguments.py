@@ -60,7 +60,8 @@ def _add_rewrite(parser: ArgumentParser) -> None:
 def _add_verify(parser: ArgumentParser) -> None:
     add, shape = parser.add_argument, "X[,Y[,Z]]"
     add("path", metavar="FILE", help="the original")
-    add("--against", metavar="OTHER", help="the candidate (default: FILE itself)")
+    add("--against", metavar="OTHER", help="the candidate (default: each fix that check offers)")
+    add("--apply", action="append", default=[], metavar="SPEC", help=f"the candidate: {_SPEC}")
     add("--kernel", metavar="K", help="only this kernel, or instantiation")
     add("--against-kernel", metavar="K", help="the candidate's name, if it differs")
     add("--device", choices=("auto", "gpu", "cpu"), default="auto")

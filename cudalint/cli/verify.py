@@ -2,10 +2,11 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cudalint.api.verdicts import Result, RunSummary, SideRun
 from cudalint.api.verifying import verify
+from cudalint.cli.rewrite import refusal_text
 from cudalint.cli.terminal import Painter, Progress, printable, shape_text, write, write_json
 from cudalint.errors import CudalintError
 
@@ -25,6 +26,8 @@ def run(options: Namespace) -> int:
             against=options.against,
             kernel=options.kernel,
             against_kernel=options.against_kernel,
+            apply=options.apply,
+            fixes=not (options.apply or options.against or options.against_kernel),
             device=options.device,
             arguments=dict(map(_name_and_value, options.arguments)),
             grid=options.grid,
@@ -47,7 +50,15 @@ def run(options: Namespace) -> int:
         write_json(verification.to_json())
     else:
         paint = Painter(sys.stdout)
-        write("\n\n".join(_described(each, paint) for each in verification.results))
+        shown = results = verification.results
+        if not options.apply and any(each.spec for each in results):
+            write("\n".join(_table(results, paint)))
+            shown = tuple(each for each in results if each.verdict != "equivalent")
+            print(end="\n" * bool(shown))
+        if shown:
+            write("\n\n".join(_described(each, paint) for each in shown))
+        for refusal in verification.refusals:
+            write(refusal_text(refusal, Painter(sys.stderr)), sys.stderr)
     return verification.exit_status
 
 
@@ -58,10 +69,35 @@ def _name_and_value(text: str) -> tuple[str, str]:
     return name, value
 
 
+def _table(results: Sequence[Result], paint: Painter) -> Iterator[str]:
+    """CPU time says nothing of a GPU's, so there the counted requests stand in for a speedup."""
+    last = "speedup" if results[0].device == "gpu" else "global requests (counted on the CPU)"
+    rows = [("kernel", "fix", "verdict", last)]
+    rows += (
+        (printable(each.instance), each.spec or "(none; against itself)", each.verdict, _gain(each))
+        for each in results
+    )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = list(map(str.ljust, row, widths))
+        cells[2] = paint(_STYLES[row[2]], cells[2]) if row[2] in _STYLES else cells[2]
+        yield "  ".join(cells).rstrip()
+
+
+def _gain(result: Result) -> str:
+    if timing := result.timing:
+        return f"{timing.median:.2f}x ({timing.low:.2f} to {timing.high:.2f}), {timing.words}"
+    for run in result.runs if result.spec else ():
+        if run.candidate and (old := run.original.counts) and (new := run.candidate.counts):
+            return f"{old.global_requests} -> {new.global_requests}"
+    return ""
+
+
 def _described(result: Result, paint: Painter) -> str:
     verdict = paint(_STYLES[result.verdict], result.verdict)
     where = f"on the {result.device.upper()} ({printable(result.device_description)})"
-    title = f"{paint('bold', printable(result.instance))}: {verdict} {where}"
+    subject = f"{result.instance} after {result.spec}" if result.spec else result.instance
+    title = f"{paint('bold', printable(subject))}: {verdict} {where}"
     return "\n".join([title, *(f"  {printable(line)}" for line in _details(result))])
 
 
@@ -89,6 +125,7 @@ def _details(result: Result) -> Iterator[str]:
             else "compared bit for bit"
         )
     yield from _figures(result)
+    yield from (f"the rewrite assumes {each}" for each in result.assumptions)
     if result.instances > 1:
         yield f"one of {result.instances} instantiations; choose with --kernel 'NAME<ARGUMENTS>'"
     if result.advice:

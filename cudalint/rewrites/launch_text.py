@@ -97,17 +97,14 @@ def including_stdio(launch: Launch, layout: Layout) -> list[Edit]:
     return [Edit(code.span.between(offset, offset), f"#include <stdio.h>{layout.line_end}")]
 
 
-def as_operand(code: Code, span: Span) -> str:
-    """In brackets, unless it binds tightly whatever its macros are."""
-    positions = code.positions(span)
-    outer = [code[at] for at in code.outermost(positions)]
-    is_tight = all(each.is_word or each.text in (".", "->", "::", "(", "[") for each in outer)
-    is_number = len(outer) == 1 and outer[0].text[0].isdigit()
-    # A cast applies to what follows it before a division does, so it needs none either.
-    bodies = (each.tokens for t in outer for each in code.macros.definitions.get(t.text, ()))
-    is_closed = all(len(each) == 1 and each[0] not in code.macros for each in bodies)
-    text = code.text(span)
-    return text if is_number or (is_tight and is_closed) else f"({text})"
+def as_operand(code: Code, span: Span, *, of_a_sum: bool = False) -> str:
+    """Fit to stand to the left of `/` or, `of_a_sum`, of `+`, whatever its macros are."""
+    allowed = {".", "->", "::", "(", "[", "*", "/", "%", *("+-" if of_a_sum else "")}
+    outer = [code[at].text for at in code.outermost(code.positions(span))]
+    is_tight = all(each[0].isalnum() or each[0] == "_" or each in allowed for each in outer)
+    definitions = [each for text in outer for each in code.macros.definitions.get(text, ())]
+    is_closed = all(each.body.isdecimal() and not each.is_conditional for each in definitions)
+    return code.text(span) if is_tight and is_closed else f"({code.text(span)})"
 
 
 def _between_chevrons(code: Code, positions: range) -> range:

@@ -11,7 +11,13 @@ if TYPE_CHECKING:
 
 Severity: TypeAlias = Literal["hint", "warning", "error"]
 
-RULE_NAMES = ("uncoalesced-access", "bank-conflict", "divergent-branch", "divergent-barrier")
+RULE_NAMES = (
+    "uncoalesced-access",
+    "bank-conflict",
+    "divergent-branch",
+    "divergent-barrier",
+    "redundant-thread-work",
+)
 
 
 def rule_named(name: str) -> "Rule":

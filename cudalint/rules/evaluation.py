@@ -36,6 +36,7 @@ def evaluate(
         agreed: list[Observation] | None = None
         for run in scenario.runs:
             trace = run.trace(instance.function)
+            trace.is_shape_guessed = scenario.launch is None
             is_complete &= trace.is_complete
             steps += trace.steps
             seen = worst(

@@ -46,6 +46,9 @@ def call(machine: Machine, node: ir.Call) -> Value:
             return _allocate(machine, node)
         if function.name in _FILLERS:
             return _fill(machine, function, node)
+        if function.name in ("abort", "exit"):
+            machine.stop()
+            return UNSET
     if function.library and (model := library.model_of(function, node)):
         return model(machine, node)
     if not _can_enter(machine, function):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
-from cudalint.analysis.effects import COSTLY_WORK, Effects
+from cudalint.analysis.effects import Effects
 from cudalint.ir import Kind
 from cudalint.rewrites.coarsen.actions import Action
 from cudalint.rewrites.coarsen.dependence import Dependence
@@ -135,7 +135,7 @@ def _is_worthwhile(node: ir.Node, effects: Effects) -> bool:
     """The compiler shares cheap arithmetic and reads of constant memory by itself."""
     if isinstance(node, ir.Name):
         return node.variable.space in (ir.Space.SHARED, ir.Space.GLOBAL)
-    return effects.loads or effects.work >= COSTLY_WORK
+    return effects.is_costly
 
 
 def _subject_of(node: ir.Node) -> str:

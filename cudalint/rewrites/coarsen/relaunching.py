@@ -30,6 +30,8 @@ class _Extent(NamedTuple):
     suffix: str = ""
     setup: tuple[str, ...] = ()
     may_overflow: bool = False
+    summand: str = ""
+    """Where it needs fewer brackets than `operand`."""
 
     def replaced(self, text: str) -> Edit:
         return Edit(self.span, f"{self.prefix}{text}{self.suffix}")
@@ -41,7 +43,7 @@ def relaunch(subject: Subject, geometry: Geometry, extent_name: str) -> Plan:
     edits = [edit for launch in uses.launches for edit in editor.edits(launch)]
     if geometry.level == "thread":
         edits += signature.divided_bounds(uses.declarations, geometry.factor)
-        change = Relaunch("block", geometry.axis, geometry.factor)
+        change = Relaunch("block", geometry.axis, geometry.factor, geometry.stride or 1)
         if not uses.launches and subject.block:
             editor.require_divisible(subject.kernel.name_span, subject.block[geometry.axis])
     else:
@@ -150,8 +152,9 @@ class _LaunchEditor:
             raise RefusalError(launch.name, reason)
         grids = [node.grid for _, node in launch.nodes]
         extent = self._extent(launch, text.grid, grids, "grid_shape", is_reused=True)
-        fewer = _fewer_blocks(extent.operand, self._geometry, "u" * extent.may_overflow)
-        added = signature.added_item(launch.code, text.arguments, extent.operand, self._is_first)
+        former = extent.summand or extent.operand
+        fewer = _fewer_blocks(former, self._geometry, "u" * extent.may_overflow)
+        added = signature.added_item(launch.code, text.arguments, former, self._is_first)
         layout = self._subject.layout_at(launch.nodes[0][0].span)
         return preceded(launch, layout, extent.setup, [extent.replaced(fewer), added])
 
@@ -167,7 +170,10 @@ class _LaunchEditor:
             is_literal = code.text(place).isdecimal()
             is_narrow = type.signed and type.size <= ir.INT.size
             return _Extent(
-                as_operand(code, place), place, may_overflow=is_narrow and not is_literal
+                as_operand(code, place),
+                place,
+                may_overflow=is_narrow and not is_literal,
+                summand=as_operand(code, place, of_a_sum=True),
             )
         setup: tuple[str, ...] = ()
         shape = as_operand(code, span)

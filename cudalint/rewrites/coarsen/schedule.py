@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from cudalint import ir
 from cudalint.analysis.cooperation import reached
-from cudalint.analysis.effects import COSTLY_WORK, Use
+from cudalint.analysis.effects import Use
 from cudalint.rewrites import steps
 from cudalint.rewrites.coarsen.actions import Action, Jump
 from cudalint.rewrites.coarsen.dependence import Dependence
@@ -235,8 +235,7 @@ class Scheduler:
             )
         ]
         # The compiler already moves arithmetic out of a loop.
-        counts_arithmetic = not isinstance(step, Loop)
-        return any(e.loads or (counts_arithmetic and e.work >= COSTLY_WORK) for e in shared)
+        return any(each.loads if isinstance(step, Loop) else each.is_costly for each in shared)
 
     def _is_uniform_test(self, condition: Plain) -> bool:
         is_constant = all(isinstance(node, ir.Constant) for node in condition.nodes)

@@ -1,7 +1,7 @@
 """One side's grid, block and arguments for some sizes: from its launch, or else inferred."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
 
@@ -12,6 +12,7 @@ from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import ZERO, Polynomial
 from cudalint.analysis.domain.values import Number, Pointer, Region, Value, is_composite
 from cudalint.analysis.trace import LaunchSite
+from cudalint.rewrites.rewrite import Relaunch
 from cudalint.source import Span
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.footprint import Footprint, Reference, Scalar, footprint
@@ -99,6 +100,8 @@ def make_call(
                 _pointer(leaf, value, regions) if leaf.is_pointer else _made_up(leaf, sizes)
             )
     wanted = given.launches[original is not None]
+    if original and given.relaunches and not (original.launch and _is_sized(launch)):
+        wanted = _relaunched(original, given.relaunches, wanted, scalars)
     call = _with_geometry(side, scalars, launch, wanted, sizes, usual_block, original)
     if call:
         call.allocated = {
@@ -110,6 +113,25 @@ def make_call(
         cleared = {regions.get(region) for region in launch.zeroed} if launch else set()
         call.zeroed = call.footprint.written & cleared
     return call
+
+
+def _is_sized(launch: LaunchSite | None) -> bool:
+    return bool(launch and _shape(launch.grid) and _shape(launch.block))
+
+
+def _relaunched(
+    original: Call, changes: Sequence[Relaunch], wanted: GivenLaunch, scalars: dict[str, Scalar]
+) -> GivenLaunch:
+    """The original's launch as the rewrites would change it. Added arguments go in `scalars`."""
+    shapes = {"grid": list(original.grid), "block": list(original.block)}
+    for change in changes:
+        former = shapes[change.part][change.axis]
+        shapes[change.part][change.axis] = change.extent(former)
+        if change.extent_parameter:
+            scalars[change.extent_parameter] = former
+    grid, block = ((x, y, z) for x, y, z in shapes.values())
+    shared = original.shared_bytes if original.is_shared_known else None
+    return GivenLaunch(wanted.grid or grid, wanted.block or block, shared)
 
 
 def _passed_values(side: Side, launch: LaunchSite | None) -> dict[str, Value]:

@@ -86,7 +86,15 @@ class Planner:
 
     @cached_property
     def _usual_blocks(self) -> tuple[Shape, Shape]:
-        return usual_blocks(self.original, self.candidate)
+        if not self.given.relaunches:
+            return usual_blocks(self.original, self.candidate)
+        block, periods = usual_blocks(self.original, self.original)[0], [1, 1, 1]
+        for change in self.given.relaunches:
+            periods[change.axis] *= change.factor * change.stride if change.part == "block" else 1
+        x, y, z = (
+            max(extent // each, 1) * each for extent, each in zip(block, periods, strict=True)
+        )
+        return (x, y, z), (x, y, z)
 
     def _case(self, sizes: Sizes) -> Case | None:
         original = self._call(self.original, sizes, None)

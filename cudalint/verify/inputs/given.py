@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cudalint.errors import CudalintError
+from cudalint.rewrites.rewrite import Relaunch
 from cudalint.verify.device import Shape
 from cudalint.verify.layout import Numbers
 
@@ -44,6 +45,8 @@ class Given:
     arguments: Mapping[str, Argument] = field(default_factory=dict)
     launches: tuple[GivenLaunch, GivenLaunch] = (GivenLaunch(), GivenLaunch())
     """For the original and the candidate."""
+    relaunches: tuple[Relaunch, ...] = ()
+    """How rewrites changed the launch, for where the candidate's own code does not say."""
 
 
 def parse_argument(name: str, text: str) -> Argument:
