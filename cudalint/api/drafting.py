@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.api.choosing import kernels_of
 from cudalint.api.report import Fix, safety_of
-from cudalint.api.survey import Sighting
+from cudalint.api.survey import Sighting, survey
 from cudalint.api.targets import Target
 from cudalint.api.usage import Neighbourhood
 from cudalint.errors import CudalintError
@@ -16,7 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.rewrites.rewrite import Plan, RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.rewrites.subject import Subject
-from cudalint.source import SourceFile, Span
+from cudalint.source import SourceFile
 from cudalint.source.edits import Edit, edited
 
 
@@ -56,11 +55,17 @@ def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     plan = planned(subject, spec)
     project = draft.target.project.with_drafts(_edited_files(subject, plan.edits))
     target = draft.target._replace(project=project)
+    surveyed = survey(target, (), with_layouts=True)
+    reparsed = {each.unit.path: each.unit for sightings in surveyed for each in sightings}
     changed = {edit.span.path for edit in plan.edits}
-    for unit in subject.units:
-        if changed & unit.files:
-            _require_no_new_errors(unit, target, subject.kernel)
-    return Draft(target, _found_again(draft, target)), plan
+    for before in (unit for unit in subject.units if changed & unit.files):
+        options = target.parse_options(before.path)
+        after = reparsed.get(before.path) or load_unit(
+            before.path, options, project.sources, Request()
+        )
+        for message in Counter(after.errors) - Counter(before.errors):
+            raise _broken(draft.kernel, message)
+    return Draft(target, _found_again(draft, surveyed)), plan
 
 
 def offered(draft: Draft, specs: Iterable[str]) -> tuple[Fix, ...]:
@@ -82,36 +87,24 @@ def _edited_files(subject: Subject, edits: Iterable[Edit]) -> list[SourceFile]:
     return [file.with_data(edited(file.latin1, own).encode("latin-1")) for file, own in files]
 
 
-def _require_no_new_errors(before: ir.Unit, target: Target, kernel: ir.Kernel) -> None:
-    options = target.parse_options(before.path)
-    after = load_unit(before.path, options, target.project.sources, Request())
-    for message in Counter(after.errors) - Counter(before.errors):
-        raise _broken(kernel.name_span, message)
-
-
-def _found_again(before: Draft, target: Target) -> list[Sighting]:
+def _found_again(before: Draft, surveyed: list[list[Sighting]]) -> list[Sighting]:
     """The kernel's place may have moved, but not its order among those of its name."""
     kernel = before.kernel
-    namesakes = [
-        each
-        for each in before.sightings[0].unit.kernels
-        if each.qualified_name == kernel.qualified_name and each.span.path == kernel.span.path
-    ]
-    found = [
-        each
-        for each in kernels_of(target)
-        if (each.kernel.qualified_name, each.kernel.span.path)
-        == (kernel.qualified_name, kernel.span.path)
-    ]
-    if len(found) > len(namesakes) or not found:
-        raise _broken(kernel.name_span, "the kernel is no longer found")
-    position = namesakes.index(kernel) if len(found) == len(namesakes) else 0
-    sightings = found[position].sightings
-    for sighting in sightings:
-        if reason := sighting.kernel.problem or next((x.reason for x in sighting.losses), None):
-            raise _broken(kernel.name_span, reason)
-    return sightings
+
+    def is_namesake(other: ir.Kernel) -> bool:
+        return (other.qualified_name, other.span.path) == (kernel.qualified_name, kernel.span.path)
+
+    position = list(filter(is_namesake, before.sightings[0].unit.kernels)).index(kernel)
+    for sightings in surveyed:
+        namesakes = list(filter(is_namesake, sightings[0].unit.kernels))
+        if namesakes[position : position + 1] != [sightings[0].kernel]:
+            continue
+        for each in sightings:
+            if cause := each.kernel.problem or next((loss.reason for loss in each.losses), None):
+                raise _broken(kernel, cause)
+        return sightings
+    raise _broken(kernel, "the kernel is no longer found")
 
 
-def _broken(span: Span, cause: str) -> RefusalError:
-    return RefusalError(span, f"the rewritten code would not compile: {cause}")
+def _broken(kernel: ir.Kernel, cause: str) -> RefusalError:
+    return RefusalError(kernel.name_span, f"the rewritten code would not compile: {cause}")
