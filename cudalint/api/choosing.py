@@ -40,13 +40,22 @@ def target_of(path: str, overrides: Overrides) -> Target:
     return target
 
 
-def kernels_of(target: Target) -> list[Found]:
+def kernels_of(target: Target, name: str | None = None) -> list[Found]:
+    """All of them, or those that `name` means."""
+    if name:
+        plain = name.partition("<")[0].rpartition("::")[2].strip()
+        # With none of that name, the others are needed to suggest one.
+        return named(_surveyed(target, plain) or kernels_of(target), name, target.shown)
+    if not (found := _surveyed(target, "")):
+        raise CudalintError(f"{target.shown}: no kernel was found")
+    return found
+
+
+def _surveyed(target: Target, only: str) -> list[Found]:
     try:
-        surveyed = survey(target, (), with_layouts=True)
+        surveyed = survey(target, (), with_layouts=True, only=only)
     except CudalintError as error:
         raise CudalintError(f"{target.shown}: {error}") from None
-    if not surveyed:
-        raise CudalintError(f"{target.shown}: no kernel was found")
     return [found_in(target, sightings) for sightings in surveyed]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cudalint.api.choosing import Found, found_in, kernels_of, named
+from cudalint.api.choosing import Found, found_in, kernels_of
 from cudalint.api.diagnostics import fixes_offered
 from cudalint.api.drafting import Draft
 from cudalint.api.pairing import Pair, pair_instances
@@ -23,23 +23,18 @@ class Comparison(NamedTuple):
 def with_rewrites(
     target: Target, name: str | None, specs: Sequence[Spec]
 ) -> Iterator[Comparison | Refusal]:
-    for found in holding_line(target, _chosen(target, name), specs[0].arguments.line):
+    for found in holding_line(target, kernels_of(target, name), specs[0].arguments.line):
         yield from _rewritten(target, found, specs)
 
 
 def with_offered_fixes(target: Target, name: str | None) -> Iterator[Comparison | Refusal]:
     """A kernel for which there is none is compared with itself."""
-    for found in _chosen(target, name):
+    for found in kernels_of(target, name):
         offered = fixes_offered(target, found.sightings)
         for fix in offered:
             yield from _rewritten(target, found, parse_specs([fix.spec]))
         if not offered:
             yield from map(Comparison, pair_instances(found, [found], target.shown))
-
-
-def _chosen(target: Target, name: str | None) -> list[Found]:
-    everything = kernels_of(target)
-    return named(everything, name, target.shown) if name else everything
 
 
 def _rewritten(

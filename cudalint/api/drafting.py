@@ -15,8 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.rewrites.rewrite import Plan, RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.rewrites.subject import Subject
-from cudalint.source import SourceFile
-from cudalint.source.edits import Edit, edited
+from cudalint.source.edits import edited
 
 
 class Draft(NamedTuple):
@@ -42,29 +41,11 @@ class Draft(NamedTuple):
         )
 
 
-def planned(subject: Subject, spec: Spec) -> Plan:
-    try:
-        return spec.rewrite.plan(subject, spec.arguments)
-    except RecursionError:
-        raise RefusalError(subject.kernel.name_span, "the kernel is nested too deeply") from None
-
-
 def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     """It raises `RefusalError`, with a span in `draft`'s text."""
-    subject = draft.subject()
-    plan = planned(subject, spec)
-    project = draft.target.project.with_drafts(_edited_files(subject, plan.edits))
-    target = draft.target._replace(project=project)
-    surveyed = survey(target, (), with_layouts=True)
-    reparsed = {each.unit.path: each.unit for sightings in surveyed for each in sightings}
-    changed = {edit.span.path for edit in plan.edits}
-    for before in (unit for unit in subject.units if changed & unit.files):
-        options = target.parse_options(before.path)
-        after = reparsed.get(before.path) or load_unit(
-            before.path, options, project.sources, Request()
-        )
-        for message in Counter(after.errors) - Counter(before.errors):
-            raise _broken(draft.kernel, message)
+    subject, plan, target = _edited(draft, spec)
+    surveyed = survey(target, (), with_layouts=True, only=draft.kernel.name)
+    _require_no_new_errors(subject, target, [each.unit for views in surveyed for each in views])
     return Draft(target, _found_again(draft, surveyed)), plan
 
 
@@ -74,17 +55,36 @@ def offered(draft: Draft, specs: Iterable[str]) -> tuple[Fix, ...]:
     for spec in parse_specs(specs):
         # A unit that cannot be parsed may hold a launch, so that too is a reason not to offer.
         with suppress(RefusalError, CudalintError):
-            _, plan = applied(draft, spec)
+            subject, plan, target = _edited(draft, spec)
+            _require_no_new_errors(subject, target, [])
             fixes.append(Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions))
     return tuple(fixes)
 
 
-def _edited_files(subject: Subject, edits: Iterable[Edit]) -> list[SourceFile]:
+def _edited(draft: Draft, spec: Spec) -> tuple[Subject, Plan, Target]:
+    subject = draft.subject()
+    try:
+        plan = spec.rewrite.plan(subject, spec.arguments)
+    except RecursionError:
+        raise RefusalError(subject.kernel.name_span, "the kernel is nested too deeply") from None
     by_path = defaultdict(list)
-    for edit in edits:
+    for edit in plan.edits:
         by_path[edit.span.path].append(edit)
-    files = ((subject.sources[path], own) for path, own in by_path.items())
-    return [file.with_data(edited(file.latin1, own).encode("latin-1")) for file, own in files]
+    files = ((subject.sources[path], edits) for path, edits in by_path.items())
+    drafts = (file.with_data(edited(file.latin1, edits).encode("latin-1")) for file, edits in files)
+    return subject, plan, draft.target._replace(project=draft.target.project.with_drafts(drafts))
+
+
+def _require_no_new_errors(subject: Subject, target: Target, parsed: list[ir.Unit]) -> None:
+    """`parsed` has the units of the changed project that need not be parsed again."""
+    sources, known = target.project.sources, {unit.path: unit for unit in parsed}
+    for before in subject.units:
+        if all(sources[path] is subject.sources[path] for path in before.files):
+            continue
+        options = target.parse_options(before.path)
+        after = known.get(before.path) or load_unit(before.path, options, sources, Request())
+        for message in Counter(after.errors) - Counter(before.errors):
+            raise _broken(subject.kernel, message)
 
 
 def _found_again(before: Draft, surveyed: list[list[Sighting]]) -> list[Sighting]:

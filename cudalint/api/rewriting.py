@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from cudalint.api.checking import Path, as_strings
-from cudalint.api.choosing import Found, kernels_of, named, target_of
+from cudalint.api.choosing import Found, kernels_of, target_of
 from cudalint.api.drafting import Draft, applied
 from cudalint.api.options import Overrides
 from cudalint.api.report import SCHEMA, safety_of
@@ -113,10 +113,8 @@ def rewrite(
 
 
 def _only_kernel(target: Target, name: str | None, line: int | None) -> Found:
-    found = kernels_of(target)
-    if name:
-        found = named(found, name, target.shown)
-        found = [each for each in found if each.kernel.qualified_name == name] or found
+    found = kernels_of(target, name)
+    found = [each for each in found if each.kernel.qualified_name == name] or found
     found = holding_line(target, found, line)
     if len(found) > 1:
         listed = ", ".join(

@@ -46,10 +46,13 @@ class Sighting(NamedTuple):
 
 
 def survey(
-    target: Target, checked_elsewhere: Container[str], *, with_layouts: bool = False
+    target: Target, checked_elsewhere: Container[str], *, with_layouts: bool = False, only: str = ""
 ) -> list[list[Sighting]]:
-    """For each kernel that the file defines, or launches from a header, the best views of it."""
-    found = _Survey(target, with_layouts)
+    """For each kernel that the file defines, or launches from a header, the best views of it.
+
+    It is quicker for `only` the kernels of one name.
+    """
+    found = _Survey(target, Request(with_layouts=with_layouts, only=only))
     path, project = target.path, target.project
 
     def is_ours(file: str) -> bool:
@@ -72,8 +75,8 @@ def survey(
 
 
 class _Survey:
-    def __init__(self, target: Target, with_layouts: bool) -> None:
-        self._with_layouts = with_layouts
+    def __init__(self, target: Target, request: Request) -> None:
+        self._request = request
         self.sightings: dict[tuple[Span, str], list[Sighting]] = {}
         self._target = target
         self._project = target.project
@@ -102,7 +105,7 @@ class _Survey:
 
     def visit(self, path: str, lowers: Callable[[str], bool]) -> None:
         guess_in = [self._target.path] * (not self._units or path == self._target.path)
-        unit = self._load(path, Request(lowers, guess_in, with_layouts=self._with_layouts))
+        unit = self._load(path, self._request._replace(lowers=lowers, guess_in=guess_in))
         self._units.append(unit)
         launches = find_launches(unit.launchers) if unit.kernels else {}
         for kernel in unit.kernels:

@@ -19,6 +19,10 @@ class KernelDefinition(NamedTuple):
     instances: list[Cursor]
 
     @property
+    def name(self) -> str:
+        return clang.spelling(self.cursor)
+
+    @property
     def is_template(self) -> bool:
         return self.cursor.kind == kinds.FUNCTION_TEMPLATE
 
@@ -55,7 +59,7 @@ def lower_kernel(lowering: Lowering, definition: KernelDefinition) -> ir.Kernel:
             _instance_name(cursor, definition.cursor) if definition.is_template else function.name
         )
         instances.append(ir.Instance(function, name, _max_threads(cursor)))
-    name = clang.spelling(definition.cursor)
+    name = definition.name
     return ir.Kernel(
         name,
         qualified_name(definition.cursor),
