@@ -59,25 +59,20 @@ def main() -> None:
 
 
 def rows_of(path: str) -> list[Row]:
-    return [
-        verified(path, kernel) if is_in_scope else Row(path, kernel, "out of scope", "", 0)
-        for kernel, is_in_scope in kernels_in(path).items()
-    ]
-
-
-def kernels_in(path: str) -> dict[str, bool]:
-    """Each that the file defines, with whether it is in scope."""
     target = target_of(path, Overrides())
-    found: dict[str, bool] = {}
+    rows = []
     for [sighting, *_] in survey(target, ()):
         kernel = sighting.kernel
-        if kernel.span.path != target.path or kernel.name in found:
+        if kernel.span.path != target.path or any(row.kernel == kernel.name for row in rows):
             continue
         functions = [f for each in kernel.instances for f in ir.reachable(each.function)]
         spans = {kernel.span, *(each.span for each in functions if not each.library)}
         texts = (target.project.sources[span.path].data[span.start : span.end] for span in spans)
-        found[kernel.name] = not any(OUT_OF_SCOPE.search(code_only(text)) for text in texts)
-    return found
+        if any(OUT_OF_SCOPE.search(code_only(text)) for text in texts):
+            rows.append(Row(path, kernel.name, "out of scope", "", 0))
+        else:
+            rows.append(verified(path, kernel.name))
+    return rows
 
 
 def verified(path: str, kernel: str) -> Row:

@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from cudalint.rewrites import REWRITE_NAMES
+from cudalint.rules import RULE_NAMES
+
 STRIDED = "__global__ void k(float* a) {\n    a[2 * threadIdx.x] = 0;\n}\n"
 CLEAN = "__global__ void k(float* a) { a[threadIdx.x] = 0; }\n"
 TILE = """__global__ void transpose(float* out) {
@@ -159,7 +162,8 @@ def test_control_characters_are_not_echoed(project, command):
 
 
 def test_explain(command):
-    assert command("explain")[1].count("\n") == 4
+    listed = [line.split()[0] for line in command("explain")[1].splitlines()]
+    assert listed == [*RULE_NAMES, *REWRITE_NAMES]
     assert command("explain", "bank-conflict")[1].startswith("# bank-conflict\n\nLanes of a warp")
     assert command("explain", "nothing")[0] == 2
 

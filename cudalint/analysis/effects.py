@@ -40,7 +40,9 @@ class Effects:
         self.is_repeatable = True
         """Threads that run it in step with equal operands do no more than one of them would."""
         self.work = 0
-        """Roughly, in instructions. This one is an estimate."""
+        """Roughly, in instructions. This and the next are estimates."""
+        self.heavy_work = 0
+        """The part of it that is accesses, divisions and library functions."""
 
     def variables(self, use: Use) -> set[ir.Variable]:
         return {variable for variable, how in self.uses.items() if how & use}
@@ -110,10 +112,10 @@ class _Visitor:
             case ir.Assign(operator=operator, target=target, value=value):
                 self.visit(value)
                 self.visit(target, (_CHANGE if operator else Use.WRITE) | use & ~Use.READ)
-                self.found.work += _work_of(operator)
+                self._spend(_work_of(operator, value))
             case ir.Increment(target=target):
                 self.visit(target, _CHANGE | use)
-                self.found.work += 1
+                self._spend(1)
             case ir.Conditional(condition=condition, if_true=if_true, if_false=if_false):
                 self.visit(condition)
                 self.visit(if_true, use)
@@ -121,7 +123,7 @@ class _Visitor:
             case ir.Binary(operator=operator, left=left, right=right):
                 self.visit(left)
                 self.visit(right, use if operator == "," else Use.READ)
-                self.found.work += 1 if isinstance(right, ir.Constant) else _work_of(operator)
+                self._spend(_work_of(operator, right))
             case ir.Call(callee=ir.FunctionName(function=callee)) if not callee.is_virtual:
                 self._call(callee, node.receiver, node.arguments, use)
             case ir.Construct(constructor=constructor, arguments=arguments):
@@ -135,7 +137,7 @@ class _Visitor:
                 self._statement(node)
 
     def _statement(self, node: ir.Node) -> None:
-        before = self.found.work
+        work, heavy_work = self.found.work, self.found.heavy_work
         match node:
             case ir.Declare(variable=variable, value=value):
                 if self._function:
@@ -152,7 +154,12 @@ class _Visitor:
                 for child in ir.children(node):
                     self.visit(child)
         if isinstance(node, ir.Loop):
-            self.found.work += (self.found.work - before) * (USUAL_TRIPS - 1)
+            self.found.work += (self.found.work - work) * (USUAL_TRIPS - 1)
+            self.found.heavy_work += (self.found.heavy_work - heavy_work) * (USUAL_TRIPS - 1)
+
+    def _spend(self, work: int) -> None:
+        self.found.work += work
+        self.found.heavy_work += work if work >= ACCESS_WORK else 0
 
     def _name(self, variable: ir.Variable, type: ir.Type, use: Use) -> None:
         is_alias = variable.type.kind is Kind.REFERENCE and variable not in self._parameters
@@ -185,7 +192,7 @@ class _Visitor:
         self.found.loads |= Use.READ in use
         self.found.stores |= Use.WRITE in use
         self.found.is_volatile |= type.is_volatile
-        self.found.work += ACCESS_WORK * len(use & _CHANGE)
+        self._spend(ACCESS_WORK * len(use & _CHANGE))
 
     def _call(
         self,
@@ -230,13 +237,14 @@ class _Visitor:
         found.is_volatile |= summary.is_volatile
         found.is_repeatable &= summary.is_repeatable
         found.work += summary.work
+        found.heavy_work += summary.heavy_work
         for variable, use in summary.uses.items():
             if variable is not THIS and variable not in callee.parameters:
                 self._use(variable, _ANY if Use.RETURN in use else use)
 
     def _unseen(self, callee: ir.Function) -> dict[ir.Variable, Use]:
         """For a function with no body to go by."""
-        self.found.work += COSTLY_WORK if callee.result.kind is Kind.FLOAT else 1
+        self._spend(COSTLY_WORK if callee.result.kind is Kind.FLOAT else 1)
         if not callee.pure:
             self._anything()
         if not callee.library:
@@ -254,5 +262,6 @@ class _Visitor:
         self.found.is_repeatable = False
 
 
-def _work_of(operator: str) -> int:
-    return COSTLY_WORK if operator in ("/", "%") else int(bool(operator))
+def _work_of(operator: str, right: ir.Expression) -> int:
+    divides = operator in ("/", "%") and not isinstance(right, ir.Constant)
+    return COSTLY_WORK if divides else int(bool(operator))

@@ -16,7 +16,7 @@ def may_wait(loop: ir.Loop, finder: EffectFinder) -> bool:
     repeated = [part for part in (loop.condition, loop.step, loop.body) if part]
     if not any(_listens(part, finder) for part in repeated):
         return any(map(_pauses, repeated)) and any(finder.of(e).loads for e in _exit_tests(loop))
-    if _is_retry(loop):
+    if is_retry(loop):
         return False
     heard: set[ir.Variable] = set()
 
@@ -69,7 +69,7 @@ def _exit_tests(loop: ir.Loop) -> Iterator[ir.Expression]:
             yield node.condition if isinstance(node, ir.If) else node.value
 
 
-def _is_retry(loop: ir.Loop) -> bool:
+def is_retry(loop: ir.Loop) -> bool:
     """`do { assumed = old; old = atomicCAS(p, assumed, ...); } while (assumed != old);`.
 
     It goes round again only when another thread has got further, so it waits for none.

@@ -18,6 +18,8 @@ class Comparison(NamedTuple):
     spec: str | None = None
     relaunches: tuple[Relaunch, ...] = ()
     assumptions: tuple[str, ...] = ()
+    is_spare: bool = False
+    """It is run only if nothing else gives a verdict on its kernel."""
 
 
 def with_rewrites(
@@ -28,13 +30,13 @@ def with_rewrites(
 
 
 def with_offered_fixes(target: Target, name: str | None) -> Iterator[Comparison | Refusal]:
-    """A kernel for which there is none is compared with itself."""
+    """And each kernel with itself, which shows its races where no fix gives a verdict."""
     for found in kernels_of(target, name):
         offered = fixes_offered(target, found.sightings)
         for fix in offered:
             yield from _rewritten(target, found, parse_specs([fix.spec]))
-        if not offered:
-            yield from map(Comparison, pair_instances(found, [found], target.shown))
+        for pair in pair_instances(found, [found], target.shown):
+            yield Comparison(pair, is_spare=bool(offered))
 
 
 def _rewritten(

@@ -33,9 +33,9 @@ __global__ void product(const float* a, const float* b, float* c, int n) {
 
 ## When it reports
 
-- Loads, divisions and calls in loops that do not depend on the axis must be at least 15% of the
-  kernel's work. An operation weighs 1, an access 4, a division or function 8, and a loop's body
-  counts 16 times.
+- Of the kernel's accesses, divisions and calls, at least 15% must change with a loop and not with
+  the axis. An access weighs 4, a division or function 8, any other operation 1, and a loop's body
+  counts 16 times. The share in the message is of all the work.
 - Of the axes that qualify, it takes the one that saves the most. Along x a block must stay a whole
   number of warps wide, or a warp would span more rows and lose coalescing. The stride keeps
   neighbouring lanes on neighbouring addresses.
@@ -73,16 +73,15 @@ def suggest(trace: Trace, subject: Subject) -> Iterator[Finding]:
         return
     axes = [axis for name, axis in builtins_used(trace.function) if name == "threadIdx"]
     options = [
-        (found.share * (1 - 1 / factor), axis, factor, found.share, found.costliest)
+        (found.of_heavy_work * (1 - 1 / factor), axis, factor, found)
         for axis in axes
         if (factor := _factor(trace, axis))
         and (found := _sharing(subject, axis))
-        and found.costliest
-        and found.share >= _LEAST_SHARE
+        and found.of_heavy_work >= _LEAST_SHARE
     ]
     if not options:
         return
-    _, axis, factor, share, span = max(options)
+    _, axis, factor, (share, _, span) = max(options)
     letter, percent = "xyz"[axis], round(100 * share)
     # The default stride suits any block, so it is the one for a block that is not known.
     stride = "" if trace.is_shape_guessed else f",stride={1 if axis else WARP_SIZE}"
@@ -103,9 +102,19 @@ def _may_gain(trace: Trace) -> bool:
     nodes = list(ir.nodes_in([trace.function]))
     if not any(isinstance(node, ir.Loop) for node in nodes):
         return False
-    variables = (node.variable for node in nodes if isinstance(node, ir.Declare))
-    is_tiled = any(v.space is ir.Space.LOCAL and v.type.kind is ir.Kind.ARRAY for v in variables)
-    return not is_tiled
+    return not any(map(_fills_own_array, nodes))
+
+
+def _fills_own_array(node: ir.Node) -> bool:
+    """As in `sum[s] += ...`, the mark of a kernel that is coarsened already."""
+    if not isinstance(node, ir.Assign) or not isinstance(place := node.target, ir.Subscript):
+        return False
+    return not isinstance(place.position, ir.Constant) and any(
+        isinstance(each, ir.Name)
+        and each.variable.space is ir.Space.LOCAL
+        and each.type.kind is ir.Kind.ARRAY
+        for each in ir.walk(place.pointer)
+    )
 
 
 def _factor(trace: Trace, axis: int) -> int | None:

@@ -66,8 +66,9 @@ def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     )
     runs: list[Run] = []
     planners = [replace(planner, launch=n) for n in range(_launches_in_common(original, candidate))]
-    # With the same host code on both sides, a fault cannot lie in what is not followed of it.
-    if original.launches and candidate.host_code in (original.host_code, []):
+    # If only a rewrite sets the hosts apart, a fault cannot lie in what is not followed of them.
+    is_alike = planner.given.relaunches or candidate.host_code in (original.host_code, [])
+    if original.launches and is_alike:
         planners.append(replace(planner, runs_host_code=False))
     for each in planners:
         if runs and not each.runs_host_code:

@@ -49,7 +49,8 @@ AFTER
 ## When it refuses
 
 - At either level: a loop that may wait for another thread, an operation on the whole grid, `goto`,
-  the index or the extent read in a helper or in a macro that does more than name it, and
+  an atomic whose order decides a value or an address (as in filling a queue), the index or the
+  extent read in a helper or in a macro that does more than name it, and
   [what any rewrite refuses](../rewrite.md#refusals).
 - At thread level: a warp operation, a `volatile` access, `__syncthreads_count` and its kin, a
   barrier that depends on the axis other than by an early return, and one in a helper whose

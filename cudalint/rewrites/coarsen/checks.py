@@ -7,11 +7,11 @@ Coarsening picks one such order. These checks rule out the code for which that i
 from collections.abc import Iterator
 
 from cudalint import ir
+from cudalint.analysis.atomics import Order, order_dependences
 from cudalint.analysis.cooperation import (
     Cooperation,
     callee_of,
     cooperative_calls,
-    is_atomic,
     reached,
 )
 from cudalint.rewrites import legality, steps
@@ -23,7 +23,10 @@ from cudalint.rewrites.coarsen.schedule import groups_in
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 
-_ORDER_FREE = ("atomicAdd", "atomicSub", "atomicMin", "atomicMax", "atomicAnd", "atomicOr")
+_ASSUMED = {
+    Order.ROUNDS: "atomic sums of floats may be rounded in another order",
+    Order.MAY_SHOW: "no result depends on the order in which threads reach their atomics",
+}
 _WARP_QUERIES = ("meta_group_rank", "meta_group_size", "size", "num_threads", "tiled_partition")
 
 
@@ -41,6 +44,10 @@ def require_coarsenable(subject: Subject, geometry: Geometry) -> None:
         _require_independent_threads(subject)
     else:
         _require_independent_blocks(subject)
+    for at, atomic, order in order_dependences(*bodies):
+        if order is Order.SHOWS:
+            reason = f"results depend on the order in which threads reach `{atomic.name}`"
+            raise RefusalError(at, reason)
 
 
 def _require_independent_threads(subject: Subject) -> None:
@@ -110,7 +117,7 @@ def require_editable_jumps(arrangement: Arrangement) -> None:
             for span, keyword, _ in body.escaping_jumps(step):
                 legality.require_written_out(body.code, span, keyword)
                 if body.code[body.code.position(span.start) + 1].text != ";":
-                    raise RefusalError(span, f"this `{keyword}` must be followed by its semicolon")
+                    raise RefusalError(span, "a `return` with an operand cannot end one sub-thread")
                 if body.code.is_in_macro(span):
                     raise RefusalError(span, f"this `{keyword}` is in a macro's argument")
                 if span in looped or any(loop.span.contains(span) for loop in inner):
@@ -170,15 +177,4 @@ def _is_rank_in_warp(call: ir.Call) -> bool:
 
 
 def order_assumptions(subject: Subject) -> list[str]:
-    """Threads reach atomics in no fixed order on any GPU, but coarsening changes the usual one."""
-    nodes = [each.node for each in reached(*subject.bodies)]
-    dropped = {id(node.expression) for node in nodes if isinstance(node, ir.Evaluate)}
-    found = set()
-    for node in nodes:
-        if not (callee := callee_of(node)) or not is_atomic(callee):
-            continue
-        if id(node) not in dropped or not callee.name.startswith((*_ORDER_FREE, "atomicXor")):
-            found.add("no result depends on the order in which threads reach their atomics")
-        elif callee.result.kind is not ir.Kind.INTEGER:
-            found.add("atomic sums of floats may be rounded in another order")
-    return sorted(found)
+    return sorted({_ASSUMED[order] for _, _, order in order_dependences(*subject.bodies)})

@@ -2,28 +2,31 @@
 
 from typing import NamedTuple
 
-from cudalint.analysis.effects import USUAL_TRIPS, Effects
+from cudalint.analysis.effects import USUAL_TRIPS, Effects, Use
 from cudalint.rewrites.coarsen import checks
-from cudalint.rewrites.coarsen.actions import Body
+from cudalint.rewrites.coarsen.actions import Action, Body
 from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.coarsen.geometry import Geometry
 from cudalint.rewrites.coarsen.hoisting import Hoister
 from cudalint.rewrites.coarsen.indices import Indices
 from cudalint.rewrites.coarsen.liveness import Liveness
 from cudalint.rewrites.rewrite import RefusalError
+from cudalint.rewrites.steps import Loop
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 
 
 class Sharing(NamedTuple):
-    share: float
-    """Of all the work, with each loop taken to make a usual number of trips."""
-    costliest: Span | None
-    """Of the shared loads and costly operations in loops."""
+    """Each loop is taken to make a usual number of trips."""
+
+    of_all_work: float
+    of_heavy_work: float
+    """Counting only what changes from trip to trip, since the compiler hoists the rest."""
+    heaviest: Span
 
 
 def sharing(subject: Subject, axis: int) -> Sharing | None:
-    """Cheap arithmetic is left out, as not worth sharing alone. None if it cannot be coarsened."""
+    """None if no loop has heavy work to share, or if the kernel cannot be coarsened."""
     geometry = Geometry("thread", axis)
     try:
         checks.require_coarsenable(subject, geometry)
@@ -33,20 +36,32 @@ def sharing(subject: Subject, axis: int) -> Sharing | None:
     except (RefusalError, RecursionError):
         return None
     hoister = Hoister(dependence, indices)
-    total = 0
-    shared: dict[Span, int] = {}
+    work = heavy_work = shared_work = 0
+    savings: dict[Span, int] = {}
     for action in body.actions(body.root):
-        loops = [
-            x for x in body.loops if x.span.contains(action.span) and x.start is not action.whole
-        ]
+        loops = _loops_round(body, action)
         trips = USUAL_TRIPS ** len(loops)
-        total += trips * action.effects.work
-        if not loops or action.has_barrier or dependence.varies(loops[-1].condition):
-            continue
-        parts: list[tuple[Span, Effects]] = [(action.span, action.effects)]
+        work += trips * action.effects.work
+        heavy_work += trips * action.effects.heavy_work
+        shared = [(action.span, action.effects)]
         if dependence.varies(action):
-            parts = [(hoist.span, hoist.effects) for hoist in hoister.hoists(action)]
-        shared |= {span: trips * each.work for span, each in parts if each.is_costly}
-    return Sharing(
-        sum(shared.values()) / (total or 1), max(shared, key=shared.__getitem__, default=None)
-    )
+            shared = [(hoist.span, hoist.effects) for hoist in hoister.hoists(action)]
+        for span, effects in shared:
+            shared_work += trips * effects.work
+            if loops and effects.heavy_work and _changes_with(body, loops[-1], effects):
+                savings[span] = trips * effects.heavy_work
+    if not savings:
+        return None
+    heaviest = max(savings, key=savings.__getitem__)
+    return Sharing(shared_work / work, sum(savings.values()) / heavy_work, heaviest)
+
+
+def _loops_round(body: Body, action: Action) -> list[Loop]:
+    """Outermost first."""
+    around = (loop for loop in body.loops if loop.span.contains(action.span))
+    return [loop for loop in around if loop.start is not action.whole]
+
+
+def _changes_with(body: Body, loop: Loop, effects: Effects) -> bool:
+    changed = {local.span for local in body.writes(loop)}
+    return any(variable.span in changed for variable in effects.variables(Use.READ))

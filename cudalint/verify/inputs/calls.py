@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from cudalint import ir
@@ -102,6 +102,8 @@ def make_call(
     wanted = given.launches[original is not None]
     if original and given.relaunches and not (original.launch and _is_sized(launch)):
         wanted = _relaunched(original, given.relaunches, wanted, scalars)
+    elif original and given.relaunches:
+        wanted = replace(wanted, shared_bytes=given.launches[0].shared_bytes)
     call = _with_geometry(side, scalars, launch, wanted, sizes, usual_block, original)
     if call:
         call.allocated = {
