@@ -18,8 +18,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 docs: $(READY)
-	for rule in $$($(BIN)/cudalint explain | cut -d ' ' -f 1); do \
-		$(BIN)/cudalint explain $$rule > docs/rules/$$rule.md; \
+	$(BIN)/cudalint explain | while read -r name kind _; do \
+		folder=$$([ $$kind = rewrite ] && echo rewrites || echo rules); \
+		$(BIN)/cudalint explain $$name > docs/$$folder/$$name.md; \
 	done
 
 # It does without .venv, whose tools a machine with a GPU and no network could not install.

@@ -115,8 +115,7 @@ def macro_assumptions(subject: Subject, span: Span) -> list[str]:
 
 
 def keeps_definition(macros: list[str]) -> str:
-    names = ", ".join(f"`{name}`" for name in macros)
-    return f"{names} {'stays' if len(macros) == 1 else 'stay'} as defined here, whatever -D says"
+    return "no other -D or --arch changes " + ", ".join(f"`{name}`" for name in macros)
 
 
 def _unmodelled(node: ir.Node) -> str:

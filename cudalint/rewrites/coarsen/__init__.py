@@ -16,10 +16,39 @@ void run(const float* a, const float* b, float* c, int n) {
 }
 ```
 
-## After `coarsen:axis=y,factor=4`
+## After
+
+With `axis=y,factor=4`:
 
 ```cuda
-AFTER
+__global__ void product(const float* a, const float* b, float* c, int n) {
+    // Each thread does the work of 4 of the original threads along y.
+    const unsigned block_dim_y = blockDim.y * 4;
+    int column = blockIdx.x * blockDim.x + threadIdx.x;
+    int row[4];
+    float sum[4];
+    #pragma unroll
+    for (int s = 0; s < 4; ++s) {
+        const unsigned thread_y = threadIdx.y + s * blockDim.y;
+        row[s] = blockIdx.y * block_dim_y + thread_y;
+        sum[s] = 0;
+    }
+    for (int k = 0; k < n; ++k) {
+        const auto b_value = b[k * n + column];
+        #pragma unroll
+        for (int s = 0; s < 4; ++s) {
+            sum[s] += a[row[s] * n + k] * b_value;
+        }
+    }
+    #pragma unroll
+    for (int s = 0; s < 4; ++s) {
+        c[row[s] * n + column] = sum[s];
+    }
+}
+
+void run(const float* a, const float* b, float* c, int n) {
+    product<<<dim3(n / 32, n / 8), dim3(32, 8 / 4)>>>(a, b, c, n);
+}
 ```
 
 ## Parameters
