@@ -1,6 +1,7 @@
 """`for` loops that move one counter by a fixed step towards a fixed bound."""
 
 from collections.abc import Iterable, Iterator
+from operator import floordiv, ge, gt, le, lshift, lt, mul, ne, rshift
 from typing import NamedTuple
 
 from cudalint import ir
@@ -8,6 +9,9 @@ from cudalint.analysis.effects import THIS, EffectFinder, Use
 from cudalint.ir import Kind, Space
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+_TESTS = {"<": lt, "<=": le, ">": gt, ">=": ge, "!=": ne}
+_SCALINGS = {"*": mul, "/": floordiv, "<<": lshift, ">>": rshift}
+_WORD_BITS = 64
 
 
 class Counting(NamedTuple):
@@ -39,11 +43,12 @@ class Counting(NamedTuple):
     @property
     def trips(self) -> int | None:
         """An estimate, since it takes no notice of overflow or of jumps."""
-        first, last, stride = self.first and constant_of(self.first), constant_of(self.bound), 0
-        if first is None or last is None or not self.approaches or not (stride := self.stride or 0):
+        first = constant_of(self.first) if self.first else None
+        last, stride = constant_of(self.bound), self.stride
+        if first is None or last is None or stride is None or not self.approaches:
             return None
-        is_inclusive = self.operator in ("<=", ">=")
-        return max(0, -((first - last - is_inclusive * (1 if stride > 0 else -1)) // stride))
+        distance = (last - first if stride > 0 else first - last) + (self.operator in ("<=", ">="))
+        return max(0, -(-distance // abs(stride)))
 
 
 def counting_of(loop: ir.Loop) -> Counting | None:
@@ -64,6 +69,25 @@ def counting_of(loop: ir.Loop) -> Counting | None:
             if move := _move(update, counter):
                 others = tuple(each for each in updates if each is not update)
                 return Counting(counter, _first(loop, counter), operator, bound, *move, others)
+    return None
+
+
+def geometric_trips(loop: ir.Loop) -> int | None:
+    """An estimate, for a head of constants such as `for (int i = 16; i > 0; i /= 2)`."""
+    test, update = loop.condition, loop.step
+    if not isinstance(test, ir.Binary) or not isinstance(update, ir.Assign):
+        return None
+    counter = variable_of(test.left)
+    first = counter and counter is variable_of(update.target) and _first(loop, counter)
+    if not first or test.operator not in _TESTS or update.operator not in _SCALINGS:
+        return None
+    value, bound, by = map(constant_of, (first, test.right, update.value))
+    if value is None or bound is None or by is None or not 0 < by < _WORD_BITS:
+        return None
+    for trips in range(_WORD_BITS):
+        if not _TESTS[test.operator](value, bound):
+            return trips
+        value = _SCALINGS[update.operator](value, by)
     return None
 
 

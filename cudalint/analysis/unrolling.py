@@ -2,7 +2,7 @@
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of, reached
-from cudalint.analysis.counting import Counting, as_written, counting_of
+from cudalint.analysis.counting import Counting, as_written, counting_of, geometric_trips
 from cudalint.analysis.effects import EffectFinder, Use
 
 USUAL_FACTOR = 4
@@ -24,7 +24,7 @@ def size_of(*nodes: ir.Node) -> int:
 
 def constant_trips(loop: ir.Loop) -> int | None:
     counting = counting_of(loop)
-    return counting.trips if counting else None
+    return counting.trips if counting else geometric_trips(loop)
 
 
 def is_unrolled_in_full(loop: ir.Loop) -> bool:

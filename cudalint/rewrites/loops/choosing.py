@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis.counting import constant_of
 from cudalint.analysis.effects import USUAL_TRIPS
-from cudalint.analysis.unrolling import constant_trips, size_of
+from cudalint.analysis.unrolling import constant_trips, is_unrolled_in_full, size_of
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.layout import Layout
 from cudalint.rewrites.legality import require_parsed, require_written_out
@@ -16,6 +16,8 @@ from cudalint.rewrites.steps import Loop, step_at
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 from cudalint.source.tokens import Token
+
+_PRAGMA_OPERATORS = frozenset({"_Pragma", "__pragma"})
 
 
 class Occurrence(NamedTuple):
@@ -73,7 +75,11 @@ def first_plan(subject: Subject, line: int | None, plan: Callable[[Chosen], Plan
             refusals.append(refusal)
     if refusals:
         raise refusals[0]
-    reason = f"the kernel runs no loop at line {line}" if line else "the kernel has no loop"
+    reason = (
+        f"the kernel runs no loop at line {line}"
+        if line
+        else "the kernel runs no loop in this file"
+    )
     raise RefusalError(subject.kernel.name_span, reason)
 
 
@@ -101,11 +107,17 @@ def _is_false(condition: ir.Expression | None) -> bool:
 
 
 def _by_cost(subject: Subject) -> list[list[Occurrence]]:
-    """The kernel's own come first. A header, which others may rely on, is not edited unasked."""
+    """The kernel's own come first, and of those the ones that are still loops once compiled.
+
+    A header, which others may rely on, is not edited unasked.
+    """
     kernel, loops = subject.kernel.span, _loops(subject)
-    spans = [span for span in loops if span.path == kernel.path]
-    spans.sort(key=lambda span: (not kernel.contains(span), -max(e.cost for e in loops[span])))
-    return [loops[span] for span in spans]
+
+    def rank(span: Span) -> tuple[bool, bool, int]:
+        is_gone = all(is_unrolled_in_full(each.node) for each in loops[span])
+        return not kernel.contains(span), is_gone, -max(each.cost for each in loops[span])
+
+    return [loops[span] for span in sorted(loops, key=rank) if span.path == kernel.path]
 
 
 def _at_line(subject: Subject, line: int) -> list[list[Occurrence]]:
@@ -165,10 +177,15 @@ def _shares_text(code: Code, occurrence: Occurrence, text: Span) -> bool:
 
 def _prefix(code: Code, keyword: int, pragma: Span | None) -> list[Token]:
     first = min(keyword, code.position(pragma.start)) if pragma else keyword
+    for invocation in code.invocations:
+        # Under these macros it may stand for nothing.
+        if invocation.end == code[first - 1].end and code.words(invocation) & _PRAGMA_OPERATORS:
+            first = code.position(invocation.start)
     while code[first - 1].directive == "pragma":
         first -= 1
     for position in range(first - 1, keyword):
-        if code[position].directive == "endif" and code[position - 1].directive == "pragma":
+        is_conditional = code[position].directive.startswith(("if", "el", "endif"))
+        if is_conditional and code[position - 1].directive == "pragma":
             span = code.span_of(range(position - 1, position))
-            raise RefusalError(span, "this loop's pragma depends on an `#if`")
+            raise RefusalError(span, "an `#if` comes between this pragma and its loop")
     return code.tokens[first:keyword]

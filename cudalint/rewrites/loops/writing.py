@@ -78,8 +78,12 @@ def with_body(chosen: Chosen, body: Sequence[str], head: Sequence[str] = ()) -> 
     if loop.keyword == "do":
         ending = loop.span._replace(start=code[code.position(loop.body.span.end)].start)
         lines = chosen.layout.continued(lines, lines_of(chosen, ending))
-    *prefix, beside = logical_lines(code.text(chosen.span._replace(end=loop.span.start)))
-    return [*(each.strip() for each in prefix), beside.lstrip() + lines[0], *lines[1:]]
+    return [*prefix_of(chosen), *lines]
+
+
+def prefix_of(chosen: Chosen) -> list[str]:
+    text = chosen.code.text(chosen.span._replace(end=chosen.loop.span.start))
+    return [line.strip() for line in logical_lines(text) if line.strip()]
 
 
 def advance_of(chosen: Chosen) -> list[str]:

@@ -44,9 +44,10 @@ __global__ void column_sums(const float* in, float* out, int rows, int width) {
 | `line` | a line of the loop, which may be in a helper | the most costly loop where it applies |
 
 nvcc obeys `#pragma unroll N` on any loop. Unasked, it unrolls in full a constant number of trips
-that come to under about 1,000 operations, and by 4 a small innermost loop whose trips it can count.
-A pragma that asks for just that changes little or nothing, so those loops are unrolled in the
-source.
+that come to under about 1,000 operations. It unrolls by 4 a small innermost loop whose trips it can
+count, and the very lightest of those by more. A pragma that asks for no more than that adds
+nothing, so such a loop is unrolled in the source, though the former kind then compiles to the same
+code.
 
 In the source, a `for` loop that moves an integer or a pointer by a fixed step to a fixed bound gets
 one test for all copies, and a second loop for the remainder. That test cannot overflow. Every other
@@ -58,9 +59,11 @@ other.
 ## When it refuses
 
 - A macro writes the loop, or hides where its body ends; or it is a range-based `for`.
-- The loop has this pragma already, or one that comes from a macro or an `#if`.
-- In the source: the body holds a `static` or `__shared__` declaration, a `goto`, a label or an
-  `#if`; or it has a barrier or warp operation together with both `break` and `continue`.
+- An `#if` comes between the loop and its pragma.
+- With a pragma: the loop has that one already, or one that comes from a macro.
+- In the source: the body holds a `static` or `__shared__` declaration, a `goto`, a label, an `#if`,
+  or assembly that declares a name; or it has a barrier or warp operation together with both `break`
+  and `continue`.
 
 ## Safety
 
@@ -93,7 +96,8 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
 def _unrolled(arguments: Arguments, chosen: Chosen) -> Plan:
     trips = [constant_trips(node) for node in chosen.nodes]
     is_short = all(each is not None and each <= _MOST_COPIES for each in trips)
-    factor = arguments.factor or (None if is_short else USUAL_FACTOR)
+    in_full = is_short or all(map(is_unrolled_in_full, chosen.nodes))
+    factor = arguments.factor or (None if in_full else USUAL_FACTOR)
     style = arguments.style or ("source" if _is_done_unasked(chosen, factor) else "pragma")
     if style == "pragma":
         return with_pragma(chosen, factor)

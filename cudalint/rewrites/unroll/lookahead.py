@@ -17,6 +17,8 @@ from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 _MOST_INT = 2**31 - 1
+_POSTFIX = frozenset({"(", "[", ".", "->", "::"})
+_WORDY_OPERATORS = frozenset({"and", "or", "xor", "bitand", "bitor", "not_eq"})
 
 
 class _Spelling(NamedTuple):
@@ -140,10 +142,7 @@ def _step(chosen: Chosen, counting: Counting) -> str | None:
 def _operand(code: Code, span: Span) -> str:
     positions = code.positions(span)
     text = code.text(code.span_of(positions))
-    outermost = [code[at].text for at in code.outermost(positions)]
-    is_postfix = all(
-        word in ("(", "[", ".", "->") or word.isidentifier() or word.isdecimal()
-        for word in outermost
-    )
-    is_whole = is_postfix and not any(word in code.macros for word in outermost)
-    return text if is_whole else f"({text})"
+    outermost = {code[at].text for at in code.outermost(positions)} - _POSTFIX
+    is_whole = all(word.isidentifier() or word.isdecimal() for word in outermost)
+    hides_operator = any(word in code.macros or word in _WORDY_OPERATORS for word in outermost)
+    return text if is_whole and not hides_operator else f"({text})"

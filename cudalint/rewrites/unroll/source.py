@@ -5,6 +5,7 @@ a macro: it only starts the next round of copies early.
 """
 
 from cudalint import ir
+from cudalint.analysis.unrolling import constant_trips
 from cudalint.rewrites.loops import writing
 from cudalint.rewrites.loops.choosing import Chosen
 from cudalint.rewrites.loops.copying import (
@@ -66,14 +67,20 @@ def _with_remainder(chosen: Chosen, test: Edit, copies: list[str]) -> list[str]:
     without_start = [Edit(start.span, ";")] if start else []
     hoisted = writing.lines_of(chosen, start.span) if start and _declares(start) else []
     head = writing.lines_of(chosen, loop.head, [test, *(without_start if hoisted else [])])
-    # A loop that was unrolled in full may index an array that must stay in registers.
-    pragmas = [token.text for token in chosen.prefix] or ["#pragma unroll 1"]
-    if not all(token.directive for token in chosen.prefix):
-        pragmas = []
-    remainder = [*pragmas, *writing.lines_of(chosen, loop.span, without_start)]
+    remainder = [
+        *_pragmas_of_remainder(chosen),
+        *writing.lines_of(chosen, loop.span, without_start),
+    ]
     lines = [*hoisted, *writing.with_body(chosen, copies, head), *remainder]
     is_in_block = chosen.code[chosen.code.position(chosen.span.start) - 1].text in ("{", "}", ";")
     return lines if is_in_block and not hoisted else chosen.layout.braced([], lines)
+
+
+def _pragmas_of_remainder(chosen: Chosen) -> list[str]:
+    """A loop that is unrolled in full must stay so, as it may index an array in registers."""
+    if chosen.prefix:
+        return writing.prefix_of(chosen)
+    return [] if any(map(constant_trips, chosen.nodes)) else ["#pragma unroll 1"]
 
 
 def _declares(start: Plain) -> bool:

@@ -160,7 +160,7 @@ def _require_room_for_fences(chosen: Chosen) -> None:
 def _factor(chosen: Chosen, paths: int, asked: int | None) -> int:
     size = max(size_of(*filter(None, (n.condition, n.body, n.step))) for n in chosen.nodes)
     if paths < 2:
-        raise chosen.refusal("no paths merge in this loop's body")
+        raise chosen.refusal("this loop's body has no `if` whose arms merge again")
     if paths > _MOST_PATHS:
         raise chosen.refusal(
             f"there are {paths} paths through this loop, and {_MOST_PATHS} at most"
