@@ -17,6 +17,7 @@ RULE_NAMES = (
     "divergent-branch",
     "divergent-barrier",
     "redundant-thread-work",
+    "unroll-opportunity",
 )
 
 
