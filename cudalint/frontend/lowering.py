@@ -59,11 +59,13 @@ class Lowering(Context):
             is_defined = definition.kind not in kinds.NOTHING
             if not is_defined:
                 definition = cursor
-            span = self.span(definition)
+            span, name = self.span(definition), clang.spelling(cursor)
+            if name.startswith("__builtin_") and not is_defined:
+                span = Span("", 0, 0)  # Clang declares it wherever it is first used.
             library = is_library_path(span.path) or not span.path
             marks = attributes(definition)
             function = ir.Function(
-                clang.spelling(cursor),
+                name,
                 span,
                 self.types.lower(clang.result_type(definition)),
                 symbol=clang.symbol(cursor),

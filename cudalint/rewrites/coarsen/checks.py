@@ -146,7 +146,7 @@ def require_whole_warps(dependence: Dependence) -> None:
 
 
 def _collectives(action: Action) -> Iterator[ir.Function]:
-    callees = (function for _, function, _ in cooperative_calls(*action.nodes))
+    callees = (f for _, f, kind in cooperative_calls(*action.nodes) if kind is Cooperation.WARP)
     return (each for each in callees if each.name not in (*_WARP_QUERIES, "thread_rank"))
 
 
