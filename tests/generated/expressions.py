@@ -117,10 +117,11 @@ def condition(scope: Scope, axes: Axes, depth: int = 1) -> str:
             lambda: f"{below_m(scope, axes)} && {grouped(_needing_m(scope))} % 3 != 1",
         )
 
+    equality = chance.choice(["==", "!=", "!="])
     relation = chance.choice(["<", "<=", ">", ">=", "!="])
     return plan.pick(
         {
-            lambda: f"{grouped(word(scope, axes, 1))} % {chance.randint(2, 4)} == 0": 3,
+            lambda: f"{grouped(word(scope, axes, 1))} % {chance.randint(2, 4)} {equality} 0": 3,
             lambda: f"{grouped(word(scope, axes, 1))} & {chance.choice([1, 2, 3, 5])}": 2,
             lambda: f"{small(scope, axes)} {relation} {small(scope, axes, 0)}": 3,
             # The subtraction wraps, unless a rewrite has made the index signed.

@@ -4,7 +4,7 @@ from generated.layout import Statement, braced, several
 from generated.scope import Plan
 
 _GRID_EXTENTS = {"x": (1, 2, 3, 4, 5, 7), "y": (1, 2, 3), "z": (1, 2, 3)}
-_MOST_THREADS = 1500
+_MOST_THREADS = 700
 
 
 def host_code(plan: Plan) -> list[str]:
@@ -17,7 +17,7 @@ def host_code(plan: Plan) -> list[str]:
     head = "static void run(int columns, int rows, int layers, int width, int n, int m)"
     # `width` is read at run time, so that nothing can be proved about it.
     calls = [f'int width = atoi("{plan.block[0]}");']
-    for m in (plan.chance.randint(20, 90), plan.chance.randint(3, 9), 0):
+    for m in (*plan.chance.sample(range(10, 90), 3), plan.chance.randint(3, 9), 0):
         grid = ", ".join(map(str, _grid(plan, threads)))
         calls.append(f"run({grid}, width, {plan.chance.randint(9, 47)}, {m});")
     return [

@@ -48,7 +48,9 @@ def _counting(scope: Scope, axes: Axes, k: str, *, only_int: bool) -> _Counting:
     def limit(most: int) -> str:
         if plan.happens(0.2):
             return str(chance.randint(0, most))
-        return f"{grouped(small(scope, axes))} % {most + 1}"
+        source = grouped(small(scope, axes))
+        # The first is often zero or less, and a loop that never runs tests little.
+        return plan.pick({f"{source} % {most + 1}": 1, f"({most} - {source} % {most // 2 + 1})": 2})
 
     by = chance.choice([1, 1, 1, 2, 3, 4])
     up = chance.choice([f"{k}++", f"++{k}"] if by == 1 else [f"{k} += {by}", f"{k} = {k} + {by}"])

@@ -36,12 +36,11 @@ def statement(scope: Scope) -> Statement:
 
 
 def body(scope: Scope) -> list[Statement]:
-    plan, outer_count = scope.plan, len(scope.variables)
+    plan, counters = scope.plan, set(scope.taken)
     count = plan.pick({1: 4, 2: 3, 3: 2, 4: 1}) if plan.statements_left > 0 else 1
     statements = [statement(scope) for _ in range(count)]
-    if scope.taken and len(scope.variables) > outer_count:
-        statements += observation(scope, scope.variables[outer_count:])
-    return statements
+    declared = [each for each in scope.variables if each.name in scope.taken - counters]
+    return statements + observation(scope, declared)
 
 
 def observation(scope: Scope, variables: list[Variable]) -> list[Statement]:
@@ -55,7 +54,7 @@ def observation(scope: Scope, variables: list[Variable]) -> list[Statement]:
 
 def any_loop(scope: Scope) -> Statement:
     def branching_body(inner: Scope) -> list[Statement]:
-        return body(inner) + ([branch(inner)] if inner.plan.happens(0.4) else [])
+        return body(inner) + ([branch(inner)] if inner.plan.happens(0.6) else [])
 
     return loop(scope, branching_body)
 

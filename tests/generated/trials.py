@@ -39,13 +39,13 @@ def run_trials(seeds: Iterable[int], families: Sequence[str] = FAMILIES) -> list
     results = [each.result for each in applied]
     runs = run_on_cpu([*(each.program for each in kernels.values()), *results])
     originals = dict(zip(kernels, runs, strict=False))
-    for seed, run in originals.items():
-        if run.trouble:
-            raise AssertionError(f"the generator is at fault, with seed {seed}: {run.trouble}")
     judged = [each for each in trials if not each.result]
     errors = nvcc_errors(results, syntax_only=True)
     for trial, run, error in zip(applied, runs[len(kernels) :], errors, strict=True):
-        reason = error or run.difference_from(originals[trial.seed])
+        original = originals[trial.seed]
+        reason = error or run.difference_from(original)
+        if original.trouble:
+            reason = f"the generator is at fault: {original.trouble}"
         judged.append(replace(trial, verdict="wrong", reason=reason) if reason else trial)
     return judged
 
