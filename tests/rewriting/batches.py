@@ -7,7 +7,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -43,7 +43,9 @@ def run_on_cpu(programs: Sequence[Program]) -> list[Run]:
     def build_and_run(batch: Batch, source: Path) -> None:
         options = ["-include", "cuda_runtime.h", *_include_options(batch)]
         binary = build(Toolchain(), source, source.parent, _COMPUTE_CAPABILITY, options)
-        runs.update({number: _run(binary, number) for number in batch})
+        for number in batch:
+            run = _run(replace(binary, places=_NoPlaces()), number)
+            runs[number] = _run(binary, number) if run.trouble else run
 
     errors = _build_errors(dict(enumerate(programs)), build_and_run)
     runs.update({number: Run(trouble=f"CPU build: {error}") for number, error in errors.items()})
@@ -88,6 +90,16 @@ def _build_errors(batch: Batch, attempt: Callable[[Batch, Path], None]) -> dict[
         return {number: message} | _build_errors(rest, attempt)
     items = list(batch.items())
     return _build_errors(dict(items[::2]), attempt) | _build_errors(dict(items[1::2]), attempt)
+
+
+class _NoPlaces:
+    """Finding the line of every access takes longer than the run, and only a fault needs it."""
+
+    def look_up(self, sites: object) -> None:
+        pass
+
+    def of(self, site: int) -> None:
+        return None
 
 
 def _run(binary: Binary, number: int) -> Run:

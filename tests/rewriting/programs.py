@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cudalint.api.rewriting import rewrite
+
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "rewrites"
 DIGEST = FIXTURES / "digest.h"
 COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
@@ -44,8 +46,6 @@ def read_program(path: Path) -> Program:
 
 
 def rewritten(program: Program, file: str, kernel: str, spec: str) -> Program | Refused:
-    from cudalint.api.rewriting import rewrite
-
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         program.write(folder)
