@@ -167,6 +167,106 @@ def test_a_use_that_cannot_be_updated_is_refused(project, files, place):
     assert (refusal.path, refusal.line) == place
 
 
+@pytest.mark.parametrize("qualified", ["float* __restrict__ x", "float* const x"])
+def test_a_prototype_may_qualify_its_parameters_differently(project, qualified):
+    project({"a.cu": KERNEL.replace("float* x", qualified), "b.cu": PROTOTYPE + LAUNCH})
+    assert b"256 / 4" in coarsened()["b.cu"]
+
+
+DOUBLES = KERNEL.replace("float", "double")
+GENERIC = "template <class T> " + LAUNCH.replace("float", "T")
+
+
+@pytest.mark.parametrize(
+    ("files", "spec", "place"),
+    [
+        (
+            {
+                "a.cu": f'{KERNEL}#include "run.cuh"\n',
+                "b.cu": f'{KERNEL}#include "run.cuh"\n',
+                "run.cuh": LAUNCH,
+            },
+            "coarsen",
+            ("run.cuh", 1),
+        ),
+        (
+            {
+                "a.cu": f'{KERNEL}#include "run.cuh"\nvoid f(float* x) {{ run(x, x, 1); }}\n',
+                "b.cu": f'{DOUBLES}#include "run.cuh"\nvoid g(double* x) {{ run(x, x, 1); }}\n',
+                "run.cuh": GENERIC,
+            },
+            "coarsen",
+            ("run.cuh", 1),
+        ),
+        (
+            {"a.cu": f'{KERNEL}#ifdef TIMED\n#include "run.cuh"\n#endif\n', "run.cuh": LAUNCH},
+            "coarsen",
+            ("run.cuh", 1),
+        ),
+        (
+            {"a.cu": KERNEL + KERNEL.replace("int n", "int n, int m") + LAUNCH},
+            "coarsen:level=block,line=1",
+            ("a.cu", 9),
+        ),
+    ],
+    ids=["another program", "another overload", "skipped header", "overload with more parameters"],
+)
+def test_a_launch_that_may_reach_another_kernel_is_refused(project, files, spec, place):
+    project(files)
+    refusal = rewrite("a.cu", kernel="scale", apply=spec).refusal
+    assert (refusal.path, refusal.line) == place
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        (
+            {
+                "a.cu": '#ifdef SMALL\n#include "small.h"\n#else\n#include "large.h"\n#endif\n'
+                f"static {KERNEL}{LAUNCH.replace('256>', 'BLOCK>')}",
+                "small.h": "#define BLOCK 5\n",
+                "large.h": "#define BLOCK 256\n",
+            },
+            "`BLOCK`",
+        ),
+        (
+            {
+                "a.cu": "#ifndef MODE\n#define MODE 0\n#endif\n"
+                "template <int> __device__ int at() { return 0; }\n"
+                "template <> __device__ int at<1>() { return threadIdx.x; }\n"
+                f"static {KERNEL.replace('[0]', '[at<MODE>()]')}{LAUNCH}"
+            },
+            "`at`",
+        ),
+        (
+            {
+                "a.cu": f"#ifndef SIDE\n#define SIDE 16\n#endif\nstatic {KERNEL}"
+                + LAUNCH.replace("{", "{ const int x0 = SIDE, y = x0;").replace("256>", "y>")
+            },
+            "`SIDE`",
+        ),
+    ],
+    ids=["choice of header", "choice of specialisation", "a constant named like a field"],
+)
+def test_a_define_that_acts_from_afar_is_listed(project, files, named):
+    project(files)
+    [assumption] = rewrite("a.cu", apply="coarsen").assumptions
+    assert named in assumption
+
+
+def test_a_block_that_stays_large_gets_launch_bounds(project):
+    project({"a.cu": KERNEL + LAUNCH.replace("256>", "1024>")})
+    assert b"void __launch_bounds__(512) scale(" in coarsened("coarsen")["a.cu"]
+    assert b"__launch_bounds__" not in coarsened("coarsen:factor=4")["a.cu"]
+
+
+def test_a_loop_that_a_variable_keeps_from_sharing_is_noted(project):
+    body = "decltype(i) sum = 0;\nfor (int k = 0; k < n; ++k) sum += by[k] * i;\nx[i] = sum;"
+    project({"a.cu": KERNEL.replace("x[i] *= by[0];", body) + LAUNCH})
+    [applied] = rewrite("a.cu", apply="coarsen").applied
+    assert applied.notes == ("`i` cannot become an array, so the loop at line 6 shares nothing",)
+
+
 def test_a_static_kernel_with_a_certain_block_is_safe(project):
     project({"a.cu": "static " + KERNEL + LAUNCH})
     assert rewrite("a.cu", apply="coarsen").safety == "safe"

@@ -34,6 +34,16 @@ def test_uniform_loads_under_a_guard_are_made_once(kernel, spec, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "kernel", ["constructed", "deduced", "named_like_a_field", "through_calls"]
+)
+def test_the_way_that_a_variable_is_declared_does_not_stop_sharing(kernel):
+    original = read_program(FIXTURES / "declarations.cu")
+    coarsened = rewritten(original, "declarations.cu", kernel, "coarsen:factor=4")
+    text = re.search(rf"void {kernel}\(.*?^}}", coarsened.files["declarations.cu"], re.S | re.M)[0]
+    assert re.search(r"^  for \(int j = 0; j < n; \+\+j\) \{\n    const auto \w+_value", text, re.M)
+
+
+@pytest.mark.parametrize(
     ("spec", "bound"), [("coarsen:factor=4", 32), ("coarsen:level=block", 128)]
 )
 def test_launch_bounds_follow_the_block(spec, bound):

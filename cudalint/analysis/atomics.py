@@ -35,13 +35,14 @@ def order_dependences(*roots: ir.Node) -> Iterator[tuple[Span, ir.Function, Orde
             continue
         if id(node) in retried:
             yield at, callee, Order.MAY_SHOW
-        elif callee.name.startswith(("atomicExch", "atomicCAS")) and not _stores_a_constant(node):
-            yield at, callee, Order.SHOWS
+        elif callee.name.startswith(("atomicExch", "atomicCAS")):
+            is_harmless = _stores_a_constant(node) and _is_dropped_or_tested(node, nodes, parents)
+            yield at, callee, Order.MAY_SHOW if is_harmless else Order.SHOWS
         elif not isinstance(_user_of(node, parents), ir.Evaluate):
             yield (
                 at,
                 callee,
-                Order.MAY_SHOW if _is_only_tested(node, nodes, parents) else Order.SHOWS,
+                Order.MAY_SHOW if _is_dropped_or_tested(node, nodes, parents) else Order.SHOWS,
             )
         elif callee.result.kind is not ir.Kind.INTEGER:
             yield at, callee, Order.ROUNDS
@@ -56,9 +57,13 @@ def _user_of(node: ir.Node, parents: dict[int, ir.Node]) -> ir.Node | None:
     return _user_of(user, parents) if isinstance(user, ir.Cast) else user
 
 
-def _is_only_tested(value: ir.Node, nodes: list[ir.Node], parents: dict[int, ir.Node]) -> bool:
+def _is_dropped_or_tested(
+    value: ir.Node, nodes: list[ir.Node], parents: dict[int, ir.Node]
+) -> bool:
     """Directly, or through the variable that it initialises."""
     user = _user_of(value, parents)
+    if isinstance(user, ir.Evaluate):
+        return True
     uses = [value]
     if isinstance(user, ir.Declare):
         uses = [

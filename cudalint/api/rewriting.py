@@ -32,6 +32,7 @@ class Applied(NamedTuple):
     spec: str
     title: str
     assumptions: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 class Rewriting(NamedTuple):
@@ -60,7 +61,10 @@ class Rewriting(NamedTuple):
         return {
             "schema": SCHEMA,
             "kernel": self.kernel,
-            "applied": [{"spec": each.spec, "title": each.title} for each in self.applied],
+            "applied": [
+                {"spec": each.spec, "title": each.title, "notes": list(each.notes)}
+                for each in self.applied
+            ],
             "refusal": self.refusal._asdict() if self.refusal else None,
             "safety": None if self.refusal else self.safety,
             "assumptions": list(self.assumptions),
@@ -105,7 +109,10 @@ def rewrite(
         save(changes)
     return Rewriting(
         original.kernel.name,
-        tuple(Applied(s.text, p.title, p.assumptions) for s, p in zip(specs, plans, strict=True)),
+        tuple(
+            Applied(s.text, p.title, p.assumptions, p.notes)
+            for s, p in zip(specs, plans, strict=True)
+        ),
         changes,
         "".join(each.diff(target.shown_path(each.path)) for each in changes),
         is_written=write,

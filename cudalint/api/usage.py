@@ -62,7 +62,25 @@ class Neighbourhood:
             elif distance(path, self._home) == distance(path, rival):
                 reason = f"this may be the `{name}` here, or the one in {os.path.basename(rival)}"
                 doubts += ((each.span, reason) for each in unit.mentions if not each.definition)
-        return Usage(callers, doubts)
+        naming = {mention.span.path for each in callers for mention in each.unit.mentions}
+        ours = {each.unit.path for each in callers}
+        strangers = {
+            path: unit
+            for path in naming - {self._home}
+            for unit in self._project.units_with(path)
+            if unit not in ours
+        }
+        doubts += (doubt for each in callers for doubt in self._in_skipped_headers(each.unit))
+        has_rivals = any(path != self._home for path in self._project.defining(name))
+        return Usage(callers, doubts, has_rivals, strangers)
+
+    def _in_skipped_headers(self, unit: ir.Unit) -> Iterator[tuple[Span, str]]:
+        for path in self._project.reached_from(unit.path):
+            if path in unit.files or path == self._home:
+                continue
+            if token := re.search(self._word, code_only(self._project.sources[path].data)):
+                reason = "under other macros this file is included too, and it names the kernel"
+                yield Span(path, *token.span()), reason
 
     def _defining(self, unit: ir.Unit, view: Sighting | None) -> Caller:
         """A view has also followed the wrappers round a launch into their callers."""

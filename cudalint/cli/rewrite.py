@@ -51,6 +51,7 @@ def _write_diff(diff: str) -> None:
 
 def _summary(rewriting: Rewriting) -> str:
     lines = [f"{each.title}." for each in rewriting.applied]
+    lines += [f"  note: {note}" for each in rewriting.applied for note in each.notes]
     lines += [f"  assumes {each}" for each in rewriting.assumptions]
     files = plural(len(rewriting.changes), "file")
     outcome = f"Changed {files}." if rewriting.is_written else f"--write would change {files}."

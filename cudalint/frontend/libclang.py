@@ -5,6 +5,7 @@ operators, and raise on cursor kinds that they do not know. Only their shared li
 """
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from ctypes import (
@@ -146,7 +147,7 @@ diagnostic_location = _bind("getDiagnosticLocation", Location, c_void_p)
 diagnostic_message = _bind_text("getDiagnosticSpelling", c_void_p)
 
 spelling = _bind_text("getCursorSpelling", Cursor)
-symbol = _bind_text("getCursorUSR", Cursor)
+_resolution = _bind_text("getCursorUSR", Cursor)
 location = _bind("getCursorLocation", Location, Cursor)
 extent = _bind("getCursorExtent", Range, Cursor)
 in_system_header = _bind("Location_isInSystemHeader", c_int, Location)
@@ -166,6 +167,9 @@ is_bit_field = _bind("Cursor_isBitField", c_uint, Cursor)
 is_static_method = _bind("CXXMethod_isStatic", c_uint, Cursor)
 is_virtual = _bind("CXXMethod_isVirtual", c_uint, Cursor)
 is_defaulted = _bind("CXXMethod_isDefaulted", c_uint, Cursor)
+is_default_constructor = _bind("CXXConstructor_isDefaultConstructor", c_uint, Cursor)
+is_copy_constructor = _bind("CXXConstructor_isCopyConstructor", c_uint, Cursor)
+is_move_constructor = _bind("CXXConstructor_isMoveConstructor", c_uint, Cursor)
 binary_operator = _bind("getCursorBinaryOperatorKind", c_int, Cursor)
 unary_operator = _bind("getCursorUnaryOperatorKind", c_int, Cursor)
 field_offset = _bind("Cursor_getOffsetOfField", c_longlong, Cursor)
@@ -190,6 +194,7 @@ offset_of = _bind("Type_getOffsetOf", c_longlong, ClangType, c_char_p)
 MACRO_BIT = 1 << 31
 """Set in a raw location that lies in the expansion of a macro."""
 
+_PARAMETER_QUALIFIERS = re.compile(r"(?<=[^<]#)[1-7](?=\D)")
 _NEXT_SIBLING = 1
 _TYPE_ARGUMENT, _INTEGER_ARGUMENT = 1, 4
 _INTEGER_RESULT, _FLOAT_RESULT = 1, 2
@@ -231,6 +236,11 @@ def inclusions(unit: int) -> list[tuple[int, tuple[int | None, int]]]:
 def arguments(cursor: Cursor) -> list[Cursor]:
     """The arguments of a call, or the parameters of a function."""
     return [_argument(cursor, position) for position in range(_argument_count(cursor))]
+
+
+def symbol(function: Cursor) -> str:
+    """Clang's own differs between `f(int n)` and `f(const int n)`, which are one function."""
+    return _PARAMETER_QUALIFIERS.sub("", _resolution(function))
 
 
 def evaluate(cursor: Cursor) -> int | float | None:

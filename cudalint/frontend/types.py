@@ -130,7 +130,31 @@ def _lifetime(plain: ClangType) -> Lifetime:
         _kind(each) is Kind.OTHER or _lifetime(each) is not Lifetime.PLAIN for each in types
     ):
         return Lifetime.HIDDEN
-    return Lifetime.CONSTRUCTED
+    is_fixed = any(clang.is_const(each) or _kind(each) is Kind.REFERENCE for each in types)
+    return Lifetime.VALUE if not is_fixed and _is_a_value(members) else Lifetime.CONSTRUCTED
+
+
+def _is_a_value(members: list[Cursor]) -> bool:
+    """Whether making one does nothing but fill it, and copying it nothing but copy."""
+    constructors = [each for each in members if each.kind == kinds.CONSTRUCTOR]
+    defaults = [each for each in constructors if clang.is_default_constructor(each)]
+    copies = [
+        each
+        for each in members
+        if clang.spelling(each) == "operator="
+        or clang.is_copy_constructor(each)
+        or clang.is_move_constructor(each)
+    ]
+    bodies = (
+        part for each in defaults for part in clang.children(each) if part.kind == kinds.BLOCK
+    )
+    is_simple = all(clang.is_defaulted(each) or clang.is_definition(each) for each in defaults)
+    return (
+        (bool(defaults) or not constructors)
+        and is_simple
+        and not any(map(clang.children, bodies))
+        and all(map(clang.is_defaulted, copies))
+    )
 
 
 _KINDS = {

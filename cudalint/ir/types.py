@@ -22,8 +22,10 @@ class Lifetime(Enum):
 
     PLAIN = auto()
     """Nothing of the user's."""
+    VALUE = auto()
+    """Its own constructors, which the tree shows. It can also be made empty, and assigned."""
     CONSTRUCTED = auto()
-    """Its own constructors, which the tree shows."""
+    """The same constructors, without that."""
     HIDDEN = auto()
     """Code that the tree does not show: a destructor, or a member's or base's constructor."""
 

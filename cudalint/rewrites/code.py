@@ -59,6 +59,15 @@ class Code:
         written = {token.text for token in self.within(span) if token.is_word}
         return written | self.macros.hidden_tokens(written)
 
+    def free_words(self, span: Span) -> set[str]:
+        """Those that could name a variable, and so not a member's name."""
+        written = {
+            self[at].text
+            for at in self.positions(span)
+            if self[at].is_word and self[at - 1].text not in (".", "->", "::")
+        }
+        return written | self.macros.hidden_tokens(written)
+
     def partner(self, position: int) -> int:
         """The bracket that matches the one at `position`; the end if there is none."""
         return self._partners.get(position, len(self.tokens))

@@ -47,6 +47,12 @@ def declarators(code: Code, span: Span, variables: Sequence[ir.Variable]) -> lis
     return found if first == end + 1 else []
 
 
+def _is_restrict(code: Code, position: int) -> bool:
+    """Portable code often spells it with a macro."""
+    name = code[position].text
+    return name in code.macros and code.macros.hidden_tokens([name]) <= RESTRICT
+
+
 def _declarator(code: Code, positions: range, name: str) -> Declarator | None:
     for at in code.outermost(positions):
         if code[at].text in ("=", "{", ";") or code[at].directive:
@@ -58,7 +64,7 @@ def _declarator(code: Code, positions: range, name: str) -> Declarator | None:
         return None
     first_pointer = at
     for position in reversed(range(positions.start, at)):
-        if code[position].text not in _OF_A_POINTER:
+        if code[position].text not in _OF_A_POINTER and not _is_restrict(code, position):
             break
         if not code[position].is_word:
             first_pointer = position

@@ -3,13 +3,14 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from cudalint import ir
 from cudalint.analysis.effects import Use
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch
 from cudalint.source import Span
-from cudalint.source.lexing import code_only
+from cudalint.source.tokens import tokens
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -21,7 +22,7 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
 }
 _MAY_CHANGE = (ir.Assign, ir.Increment, ir.Call, ir.Construct, ir.AddressOf, ir.Declare, ir.Opaque)
 _SURELY_FITS = range(1, 1 << 15)
-_TYPE_WORDS = frozenset({"dim3", "int", "unsigned", "size_t", "long", "const", "x", "y", "z"})
+_TYPE_WORDS = frozenset({"dim3", "int", "unsigned", "size_t", "long", "const"})
 
 
 class HostConstants:
@@ -39,7 +40,7 @@ class HostConstants:
     def extent(self, shape: ir.Expression, axis: int, written: Span) -> int | None:
         """Of a `dim3`, whose text is `written`."""
         value = self._field(shape, axis)
-        return value if self._is_settled(self._code.words(written), set()) else None
+        return value if self._is_settled(self._words(written), set()) else None
 
     def _field(self, shape: ir.Expression, axis: int) -> int | None:
         match shape:
@@ -95,9 +96,9 @@ class HostConstants:
         declared = sum(
             isinstance(n, ir.Declare) and n.variable.name == variable.name for n in self._nodes
         )
-        tokens = code.within(span)
-        loose = sum(token.text == variable.name and token.start not in seen for token in tokens)
-        hidden = code.macros.hidden_tokens(token.text for token in tokens)
+        written = code.within(span)
+        loose = sum(token.text == variable.name and token.start not in seen for token in written)
+        hidden = code.macros.hidden_tokens(token.text for token in written)
         return loose > declared or variable.name in hidden
 
     def _is_settled(self, words: Iterable[str], seen: set[str]) -> bool:
@@ -113,13 +114,18 @@ class HostConstants:
             for place in places:
                 own = set(macros.switches_of(place)) - set(macros.switches_of(self._launch.name))
                 self.switches |= own
-                text = code_only(self._subject.sources[place.path].data[place.start : place.end])
-                inner = re.findall(r"(?<![\w.])[A-Za-z_]\w*", text.decode("latin-1"))
-                if not self._is_settled({*inner, *macros.hidden_tokens(inner)}, seen):
+                if not self._is_settled(self._words(place), seen):
                     return False
             if not places:
                 return False
         return not self.switches
+
+    def _words(self, span: Span) -> set[str]:
+        """Other than the names of fields."""
+        found = tokens(self._subject.sources[span.path].latin1, span.start, span.end)
+        texts = [token.text for token in found]
+        written = {text for before, text in pairwise(["", *texts]) if before != "."}
+        return written | self._code.macros.hidden_tokens(written)
 
     def _initialisers(self, name: str) -> list[Span]:
         declared = [

@@ -26,23 +26,17 @@ class LaunchText(NamedTuple):
 
 def launch_text(launch: Launch) -> LaunchText:
     code, (_, node) = launch.code, launch.nodes[0]
-    last = code.position(node.span.end) - 1
-    name = code.position(launch.name.start)
+    name, last = code.position(launch.name.start), code.position(node.span.end) - 1
     opener = code.partner(last)
+    if node.arguments is None and "<<<" in "".join(code.spelling(node.span)):
+        raise RefusalError(launch.name, "this launch did not parse, so it cannot be updated")
     has_chevrons = opener > name
-    if code[last].text != ")" or (
-        code.is_in_macro(launch.name)
-        and not has_chevrons
-        and (code[opener - 1].text in code.macros)
-    ):
+    if code[last].text != ")" or (not has_chevrons and code[opener - 1].text in code.macros):
         raise _by_macro(launch)
     legality.require_no_directives(code, node.span)
-    if has_chevrons and node.arguments is None:
-        raise RefusalError(launch.name, "this launch did not parse, so it cannot be updated")
-    if has_chevrons:
-        items = _between_chevrons(code, range(name, opener))
-    else:
-        items = range(opener + 1, last)
+    items = (
+        _between_chevrons(code, range(name, opener)) if has_chevrons else range(opener + 1, last)
+    )
     grid, block = (_item_holding(code, items, each.span) for each in (node.grid, node.block))
     if not grid or not block or grid.overlaps(block):
         if not has_chevrons:

@@ -1,6 +1,8 @@
 """Checks that rewrites share. Each `require_` raises `RefusalError` at what stands in the way."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 
@@ -96,7 +98,7 @@ def require_harmless_arms(subject: Subject) -> None:
 def macro_assumptions(subject: Subject, span: Span) -> list[str]:
     """For the macros that `-D` can turn into other code, at `span` or in the kernel's helpers.
 
-    One that is a number or a type's name under every definition makes no difference.
+    One that is a number or a type's name under every definition can only choose among helpers.
     """
     macros = subject.macros
     words, switches = subject.code.words(span), set()
@@ -111,11 +113,25 @@ def macro_assumptions(subject: Subject, span: Span) -> list[str]:
         for name in macros.switchable(words)
         if not all(_PLAIN_BODY.fullmatch(each.body) for each in macros.definitions[name])
     }
-    return [keeps_definition(sorted(switches))] if switches else []
+    found = [f"no other -D or --arch changes {_listed(switches)}"] if switches else []
+    if macros.has_conditionals and (names := set(_with_unseen_definitions(subject))):
+        found.append(f"no other -D makes a call reach another definition of {_listed(names)}")
+    return found
 
 
-def keeps_definition(macros: list[str]) -> str:
-    return "no other -D or --arch changes " + ", ".join(f"`{name}`" for name in macros)
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names))
+
+
+def _with_unseen_definitions(subject: Subject) -> Iterator[str]:
+    """The helpers that have overloads or specialisations, among which even a number may choose."""
+    seen = Counter(function.name for function in _helpers(subject))
+    for name, count in seen.items():
+        word = re.escape(os.fsencode(name))
+        pattern = re.compile(rb"(?<![\w.>])%s\s*(?:<[^;{}()]*>\s*)?\([^;{()]*\)[\s\w]*\{" % word)
+        files = (subject.sources[path].data for path in subject.files)
+        if sum(len(pattern.findall(data)) for data in files if name.encode() in data) > count:
+            yield name
 
 
 def _unmodelled(node: ir.Node) -> str:
@@ -130,7 +146,7 @@ def _unmodelled(node: ir.Node) -> str:
         is_made = not isinstance(node, ir.Call) or (callee and not callee.result.element)
         is_unseen = isinstance(node, ir.Initializer) or not (callee and callee.body)
         lifetime = node.type.lifetime if is_made else ir.Lifetime.PLAIN
-        if lifetime is ir.Lifetime.HIDDEN or (lifetime is ir.Lifetime.CONSTRUCTED and is_unseen):
+        if lifetime is ir.Lifetime.HIDDEN or (lifetime is not ir.Lifetime.PLAIN and is_unseen):
             return f"making or destroying a `{node.type.name}`"
     is_trivial = isinstance(node, ir.Construct) and not node.arguments
     if callee and not callee.library and not callee.body and not is_trivial:

@@ -49,6 +49,8 @@ class Plan(NamedTuple):
     assumptions: tuple[str, ...] = ()
     """Each completes "assumes ...". With none, the rewrite is safe."""
     relaunch: Relaunch | None = None
+    notes: tuple[str, ...] = ()
+    """Where it does less than the user may expect."""
 
 
 class Rewrite(NamedTuple):

@@ -1,6 +1,6 @@
 """The kernel that a rewrite is given, with all that is known of its surroundings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +28,10 @@ class Usage(NamedTuple):
     callers: Sequence[Caller] = ()
     doubts: Sequence[tuple[Span, str]] = ()
     """Places that may name it too, each with the reason why that cannot be told."""
+    has_rivals: bool = False
+    """Another file seems to define a function of its name."""
+    strangers: Mapping[str, str] = {}
+    """For a file that names it, a unit that includes that file and is not among the callers."""
 
 
 class Subject:

@@ -1,5 +1,6 @@
 """Accounting for every token in the project that names a kernel."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -45,7 +46,12 @@ class Uses:
         self._name = subject.kernel.name
         self._launches: dict[Span, Launch] = {}
         self._declarations: dict[Span, Declaration] = {}
+        self.overload: Span | None = None
+        """A declaration of another function with the same name."""
         usage = subject.usage
+        self._strangers = dict(usage.strangers)
+        self._foreign: dict[Span, str] = {}
+        """The tokens that stand for something else in some unit, with that unit."""
         for span, reason in usage.doubts:
             raise RefusalError(span, reason)
         mentions = [each for caller in usage.callers for each in caller.unit.mentions]
@@ -56,6 +62,8 @@ class Uses:
             raise RefusalError(subject.kernel.name_span, "a macro makes this kernel's name")
         for caller in usage.callers:
             self._account_for(caller)
+        for launch in self.launches:
+            self.require_unshared(launch.name)
 
     @property
     def launches(self) -> list[Launch]:
@@ -65,12 +73,19 @@ class Uses:
     def declarations(self) -> list[Declaration]:
         return [self._declarations[span] for span in sorted(self._declarations)]
 
+    def require_unshared(self, name: Span) -> None:
+        """That no other program has the same text, for a kernel of its own."""
+        if unit := self._foreign.get(name) or self._strangers.get(name.path):
+            where = os.path.basename(unit)
+            raise RefusalError(name, f"in {where} this may stand for another `{self._name}`")
+
     def _account_for(self, caller: Caller) -> None:
         unit, subject = caller.unit, self._subject
         macros = subject.macros_in(unit.files)
         self._require_no_pasting(macros)
         self._require_no_specialisation(unit)
         if any(self._is_namesake(each) for each in unit.mentions):
+            self._foreign |= dict.fromkeys((each.span for each in unit.mentions), unit.path)
             return
         codes: dict[str, Code] = {}
         named = _naming(unit, self._name)
@@ -95,10 +110,19 @@ class Uses:
         self, caller: Caller, code: Code, mention: ir.Mention, uses: "list[_Use]"
     ) -> None:
         span = mention.span
-        if mention.role == "other" or mention.symbol not in ("", self._symbol):
-            return
         ours = [use for use in uses if mention.symbol or use.function.symbol in self._symbols]
-        if uses and not ours:
+        if (
+            mention.role == "other"
+            or mention.symbol not in ("", self._symbol)
+            or (uses and not ours)
+        ):
+            self._foreign[span] = caller.unit.path
+            if mention.role == "declaration" and _scope_of(mention.symbol) == _scope_of(
+                self._symbol
+            ):
+                self._note_overload(mention)
+            return
+        if not uses and [code[at].text for at in leading_positions(code, span)][-1:] == ["using"]:
             return
         if len(ours) < len(uses):
             raise RefusalError(span, f"this names more than one `{self._name}`")
@@ -116,6 +140,13 @@ class Uses:
             elif not ((callee := callee_of(use.parent)) and _is_query(callee)):
                 reason = "the kernel is used as a pointer, and a launch through that is not updated"
                 raise RefusalError(span, reason)
+
+    def _note_overload(self, mention: ir.Mention) -> None:
+        """One that nothing defines may be the kernel, with a type that did not parse."""
+        if mention.definition is None and not self._subject.usage.has_rivals:
+            reason = f"this may be the kernel, or another `{self._name}` that is not defined here"
+            raise RefusalError(mention.span, reason)
+        self.overload = mention.span
 
     def _require_no_pasting(self, macros: Macros) -> None:
         for definitions in macros.definitions.values():
@@ -158,6 +189,10 @@ def _naming(unit: ir.Unit, name: str) -> dict[Span, list[_Use]]:
                 if isinstance(node, ir.FunctionName) and node.function.name == name:
                     found[node.span].append(_Use(node.span, node.function, parent, owner))
     return found
+
+
+def _scope_of(symbol: str) -> list[str]:
+    return re.findall(r"@N@\w+", re.split(r"@FT?@", symbol)[0])
 
 
 def _is_query(function: ir.Function) -> bool:

@@ -67,13 +67,16 @@ void run(const float* a, const float* b, float* c, int n) {
   them would have done it. A loop whose condition they share stays one loop. Flags keep track of
   those that fail a guard, `return`, `break` or `continue`. A branch or loop with nothing to share
   is repeated whole, and so is every atomic.
+- A variable that must outlive a loop over the sub-threads becomes an array. Where its type or
+  initialiser does not allow that, all of its uses stay in one such loop, and a note says so. If a
+  barrier lies among them, it refuses.
 - Every launch in the project is updated, in the launch itself, so a `dim3` that others use is left
   alone. `__launch_bounds__` is divided too.
 - At thread level the block's extent must be a multiple of `factor`, times `stride` if that is
   given. Where that is not certain, the launch gets a check that ends the program with a message.
-- At block level the kernel gains a parameter for the grid's former extent. It also gains
-  `__launch_bounds__` if its blocks may have over 256 threads, since more registers could otherwise
-  make the launch fail.
+- At block level the kernel gains a parameter for the grid's former extent.
+- With over 256 threads in a block, more registers could make the launch fail. So the kernel gains
+  `__launch_bounds__` where a launch is seen to be left with that many or, at block level, may be.
 
 ## When it refuses
 
@@ -84,7 +87,8 @@ void run(const float* a, const float* b, float* c, int n) {
 - At thread level: a warp operation, a `volatile` access, `__syncthreads_count` and its kin, a
   barrier that depends on the axis other than by an early return, and one in a helper whose
   arguments do.
-- At block level: shared memory, a barrier, and a warp operation that only some lanes may reach.
+- At block level: shared memory, a barrier, a warp operation that only some lanes may reach, and
+  an overloaded kernel.
 
 ## Safety
 
@@ -101,8 +105,9 @@ from cudalint.rewrites.coarsen.actions import Body
 from cudalint.rewrites.coarsen.geometry import AXES, Geometry
 from cudalint.rewrites.coarsen.indices import Indices
 from cudalint.rewrites.coarsen.liveness import Liveness
-from cudalint.rewrites.coarsen.planning import arrange
+from cudalint.rewrites.coarsen.planning import arrange, unshared_loops
 from cudalint.rewrites.coarsen.relaunching import relaunch
+from cudalint.rewrites.coarsen.warps import require_whole_warps
 from cudalint.rewrites.coarsen.writing import BodyWriter
 from cudalint.rewrites.rewrite import Arguments, Plan, Rewrite
 from cudalint.rewrites.subject import Subject
@@ -119,10 +124,10 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
     indices.require_written_out()
     arrangement = arrange(body, Liveness(body), indices, geometry)
     checks.require_single_barriers(arrangement.dependence, geometry)
-    checks.require_whole_warps(arrangement.dependence)
+    needs_whole_rows = require_whole_warps(arrangement.dependence)
     checks.require_editable_jumps(arrangement)
     writer = BodyWriter(arrangement, geometry, indices, subject.names())
-    outside = relaunch(subject, geometry, writer.extent_name)
+    outside = relaunch(subject, geometry, writer.extent_name, needs_whole_rows=needs_whole_rows)
     return outside._replace(
         title=f"Coarsen {level}s by {geometry.factor} along {geometry.letter}",
         edits=(*writer.edits(), *outside.edits),
@@ -131,6 +136,7 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
             *checks.order_assumptions(subject),
             *legality.macro_assumptions(subject, subject.kernel.span),
         ),
+        notes=tuple(unshared_loops(arrangement)),
     )
 
 

@@ -33,6 +33,20 @@ class Local:
         self.escapes = False
         """Its address is kept somewhere."""
 
+    @property
+    def shown(self) -> str:
+        return f"`{self.name}`" if self.name.isidentifier() else "unnamed object"
+
+    @property
+    def is_reference(self) -> bool:
+        return any(type.kind is ir.Kind.REFERENCE for type in self.types)
+
+    @property
+    def initializers(self) -> list[ir.Expression]:
+        """One from each instance."""
+        nodes = self.declaration.nodes if self.declaration else ()
+        return [node.value for node in nodes if isinstance(node, ir.Declare) and node.value]
+
 
 class Jump(NamedTuple):
     span: Span
@@ -208,7 +222,8 @@ class Body:
             and node.span.start not in accounted
         }
         action.reads |= action.hidden
-        if any(isinstance(node, ir.Lambda) for node in nodes):
+        # Calls show what a lambda does to what it captures, but not to its own copies.
+        if "mutable" in self.code.words(action.span):
             for local in (*action.hidden, *action.declares):
                 local.escapes = True
         action.writes.update(action.declares)

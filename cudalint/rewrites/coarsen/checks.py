@@ -4,18 +4,14 @@ In a race-free kernel, threads may run in any order between barriers, so long as
 Coarsening picks one such order. These checks rule out the code for which that is not enough.
 """
 
-from collections.abc import Iterator
-
 from cudalint import ir
 from cudalint.analysis.atomics import Order, order_dependences
 from cudalint.analysis.cooperation import (
     Cooperation,
-    callee_of,
-    cooperative_calls,
     reached,
 )
 from cudalint.rewrites import legality, steps
-from cudalint.rewrites.coarsen.actions import Action, Body
+from cudalint.rewrites.coarsen.actions import Body
 from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.coarsen.geometry import Geometry
 from cudalint.rewrites.coarsen.planning import Arrangement
@@ -27,7 +23,6 @@ _ASSUMED = {
     Order.ROUNDS: "atomic sums of floats may be rounded in another order",
     Order.MAY_SHOW: "no result depends on the order in which threads reach their atomics",
 }
-_WARP_QUERIES = ("meta_group_rank", "meta_group_size", "size", "num_threads", "tiled_partition")
 
 
 def require_coarsenable(subject: Subject, geometry: Geometry) -> None:
@@ -123,57 +118,6 @@ def require_editable_jumps(arrangement: Arrangement) -> None:
                 if span in looped or any(loop.span.contains(span) for loop in inner):
                     reason = f"this `{keyword}` leaves a loop that has to be repeated whole"
                     raise RefusalError(span, reason)
-
-
-def require_whole_warps(dependence: Dependence) -> None:
-    """At block level a lane that returns does not exit, so a warp operation would wait for it."""
-    body = dependence.body
-    actions = body.actions(body.root)
-    collective = [each for each in actions if any(_collectives(each))]
-    if not collective:
-        return
-    lanes = Dependence(body, dependence.liveness, filter(_reads_the_lane, actions))
-    returns = [jump.span for jump in lanes.jumps if jump.loop is None]
-    for action in collective:
-        loops = [loop.span for loop in body.loops if loop.span.contains(action.span)]
-        end = max(span.end for span in (action.span, *loops))
-        if cause := lanes.divided_by.get(action) or min(
-            (span for span in returns if span.start < end), default=None
-        ):
-            name, line = next(_collectives(action)).name, body.subject.line_of(cause)
-            reason = f"only some lanes of a warp may get to `{name}`, by line {line}"
-            raise RefusalError(action.span, reason)
-
-
-def _collectives(action: Action) -> Iterator[ir.Function]:
-    callees = (f for _, f, kind in cooperative_calls(*action.nodes) if kind is Cooperation.WARP)
-    return (each for each in callees if each.name not in (*_WARP_QUERIES, "thread_rank"))
-
-
-def _reads_the_lane(action: Action) -> bool:
-    nodes = [each.node for each in reached(*action.nodes)]
-    of_warps = {id(node.left) for node in nodes if isinstance(node, ir.Binary) and _is_warp(node)}
-    return not action.effects.is_repeatable or any(
-        (isinstance(node, ir.Builtin) and node.name == "threadIdx" and id(node) not in of_warps)
-        or (isinstance(node, ir.Call) and _is_rank_in_warp(node))
-        for node in nodes
-    )
-
-
-def _is_warp(node: ir.Binary) -> bool:
-    """`threadIdx.x / 32`."""
-    match node:
-        case ir.Binary(left=ir.Builtin(axis=0), right=ir.Constant(value=value)):
-            return (node.operator, value) in (("/", 32), (">>", 5))
-    return False
-
-
-def _is_rank_in_warp(call: ir.Call) -> bool:
-    callee = callee_of(call)
-    if not callee or not callee.library:
-        return False
-    is_of_warp = bool(call.receiver and "tile<32" in call.receiver.type.name)
-    return callee.name == "thread_rank" or (callee.name == "meta_group_rank" and not is_of_warp)
 
 
 def order_assumptions(subject: Subject) -> list[str]:

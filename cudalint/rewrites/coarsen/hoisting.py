@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
-from cudalint.analysis.effects import Effects
+from cudalint.analysis.effects import EffectFinder, Effects
 from cudalint.ir import Kind
 from cudalint.rewrites.coarsen.actions import Action
 from cudalint.rewrites.coarsen.dependence import Dependence
@@ -66,12 +66,14 @@ class Hoister:
             return False
         if type.lifetime is not ir.Lifetime.PLAIN or _is_bit_field(node):
             return False
+        if _is_implied_call(node) and not self._is_macro(span):
+            return False
         if not action.span.contains(span) or self._indices.is_read_in(span):
             return False
         # A conversion that is not written has its operand's text, whose own type `auto` keeps.
-        if any(child.span == span for child in ir.children(node)) and not self._is_macro(span):
+        if isinstance(node, ir.Cast) and node.operand.span == span and not self._is_macro(span):
             return False
-        if self._code.words(span) & {local.name for local in action.mentions & varying}:
+        if self._code.free_words(span) & {local.name for local in action.mentions & varying}:
             return False
         effects = self._effects.of(node)
         return effects.is_pure and not effects.is_volatile and self._stands_alone(node, root)
@@ -93,6 +95,11 @@ class Hoister:
             and (other.span == span or not any(each is node for each in ir.walk(other)))
             for other in ir.walk(root)
         ) and not _ends_open(code.macros.hidden_tokens(code.spelling(span)))
+
+
+def _is_implied_call(node: ir.Node) -> bool:
+    """A conversion operator, whose text is only its object's."""
+    return isinstance(node, ir.Call) and bool(node.receiver and node.receiver.span == node.span)
 
 
 def _ends_open(tokens: set[str]) -> bool:
@@ -118,12 +125,28 @@ def _sure_operands(node: ir.Node, *, is_value: bool) -> Iterator[tuple[ir.Node, 
             yield operand, is_value and operand.type.kind is not Kind.ARRAY
         case ir.Binary() | ir.Unary() | ir.Subscript() | ir.Deref() | ir.Initializer():
             yield from ((child, True) for child in ir.children(node))
+        case ir.Call(receiver=receiver) if receiver and _is_implied_call(node):
+            yield receiver, bool((callee := callee_of(node)) and callee.pure)
         case ir.Call() | ir.Construct() if callee := callee_of(node):
             # With NDEBUG, an assertion's operand is not evaluated at all.
             if callee.name != "__cudalint_assert":
-                types = (each.type.kind for each in callee.parameters)
+                types = (each.type for each in callee.parameters)
                 for argument in node.arguments:
-                    yield argument, next(types, Kind.OTHER) is not Kind.REFERENCE
+                    yield argument, _takes_a_copy(callee, next(types, ir.UNKNOWN))
+
+
+def _takes_a_copy(callee: ir.Function, parameter: ir.Type) -> bool:
+    """Whether a copy serves for a reference: the callee neither takes an address nor stores."""
+    if parameter.kind is not Kind.REFERENCE:
+        return True
+    if not parameter.const_element or not callee.body or callee.result.kind is Kind.REFERENCE:
+        return False
+    takes_address = any(
+        isinstance(node, ir.AddressOf)
+        or (isinstance(node, ir.Member) and node.type.kind is Kind.ARRAY)
+        for node in ir.nodes_in(ir.reachable(callee))
+    )
+    return not takes_address and not EffectFinder().of(callee.body).changes_memory
 
 
 def _is_bit_field(node: ir.Node) -> bool:

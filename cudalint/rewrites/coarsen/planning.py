@@ -1,5 +1,6 @@
 """Settling what is uniform, how statements are grouped, and which variables become arrays."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cudalint.rewrites import steps
@@ -19,11 +20,13 @@ class Arrangement(NamedTuple):
     dependence: Dependence
     items: list[Item]
     spread: list[Local]
+    pinned: dict[Step, Local]
+    """What stays whole, each with the variable that cannot become an array."""
 
 
 def arrange(body: Body, liveness: Liveness, indices: Indices, geometry: Geometry) -> Arrangement:
     """A variable that cannot become an array keeps all of its uses in one group."""
-    pinned: set[Step] = set()
+    pinned: dict[Step, Local] = {}
     sources = indices.sources()
     while True:
         dependence = Dependence(body, liveness, sources)
@@ -32,17 +35,26 @@ def arrange(body: Body, liveness: Liveness, indices: Indices, geometry: Geometry
         spread = spreading.outliving(dependence, groups_in(items))
         stuck = [x for x, groups in spread.items() if not spreading.can_spread(body, x, groups[0])]
         if not stuck:
-            return Arrangement(dependence, items, list(spread))
+            return Arrangement(dependence, items, list(spread), pinned)
         held = _lifetime(body, stuck[0])
         actions = [action for step in held for action in body.actions(step)]
-        if pinned.issuperset(held) or any(action.has_barrier for action in actions):
+        if pinned.keys() >= set(held) or any(action.has_barrier for action in actions):
             raise RefusalError(
                 stuck[0].span,
-                f"each sub-thread needs its own `{stuck[0].name}`, "
+                f"each sub-thread needs its own {stuck[0].shown}, "
                 "and its declaration cannot be made an array's",
             )
-        pinned.update(held, actions)
+        pinned |= dict.fromkeys([*held, *actions], stuck[0])
         sources += actions
+
+
+def unshared_loops(arrangement: Arrangement) -> Iterator[str]:
+    """Notes on the loops that are repeated whole for a variable's sake."""
+    body = arrangement.dependence.body
+    for step, local in arrangement.pinned.items():
+        if loop := next((each for each in body.loops if step.span.contains(each.span)), None):
+            line = body.subject.line_of(loop.head)
+            yield f"{local.shown} cannot become an array, so the loop at line {line} shares nothing"
 
 
 def _lifetime(body: Body, local: Local) -> list[Step]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.architectures import MOST_THREADS_PER_BLOCK
+from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.scenarios import known_extents
 from cudalint.rewrites import legality
 from cudalint.rewrites.coarsen import signature
@@ -37,22 +38,50 @@ class _Extent(NamedTuple):
         return Edit(self.span, f"{self.prefix}{text}{self.suffix}")
 
 
-def relaunch(subject: Subject, geometry: Geometry, extent_name: str) -> Plan:
+def relaunch(
+    subject: Subject, geometry: Geometry, extent_name: str, *, needs_whole_rows: bool
+) -> Plan:
+    """With `needs_whole_rows`, no warp may span two rows of the block."""
     uses = Uses(subject)
     editor = _LaunchEditor(subject, geometry, is_first=signature.must_lead(uses.declarations))
     edits = [edit for launch in uses.launches for edit in editor.edits(launch)]
+    if needs_whole_rows:
+        editor.assume_whole_rows(uses.launches)
     if geometry.level == "thread":
         edits += signature.divided_bounds(uses.declarations, geometry.factor)
         change = Relaunch("block", geometry.axis, geometry.factor, geometry.stride or 1)
+        if any(_seen_threads(x) > signature.ALWAYS_FIT * geometry.factor for x in uses.launches):
+            most = MOST_THREADS_PER_BLOCK // geometry.factor
+            edits += signature.added_bounds(uses.declarations, most)
         if not uses.launches and subject.block:
             editor.require_divisible(subject.kernel.name_span, subject.block[geometry.axis])
     else:
+        if uses.overload:
+            reason = "with a parameter added to the kernel, a launch might choose this overload"
+            raise RefusalError(uses.overload, reason)
         edits += signature.added_parameter(uses.declarations, extent_name)
         most = max(map(editor.most_threads, uses.launches), default=MOST_THREADS_PER_BLOCK)
         edits += signature.added_bounds(uses.declarations, most)
         change = Relaunch("grid", geometry.axis, geometry.factor, geometry.stride or 1, extent_name)
+    for each in uses.declarations:
+        if any(edit.span.path == each.name.path for edit in edits):
+            uses.require_unshared(each.name)
+    if uses.overload and subject.macros.has_conditionals:
+        name = subject.kernel.name
+        editor.assumptions.append(f"no other -D makes a launch choose another overload of `{name}`")
+    editor.assumptions += _unseen_instances(subject, uses.launches)
     elsewhere = _launches_elsewhere(subject, geometry, extent_name, has_any=bool(uses.launches))
     return Plan("", tuple(edits), (*elsewhere, *dict.fromkeys(editor.assumptions)), change)
+
+
+def _unseen_instances(subject: Subject, launches: list[Launch]) -> Iterator[str]:
+    """A template that launches a template may be given other arguments under an `#if`."""
+    is_template = subject.instances[0].name != subject.kernel.name
+    for launch in launches:
+        for function, _ in launch.nodes:
+            is_generic = is_template and ">" in function.symbol
+            if is_generic and launch.code.macros.is_under_a_conditional(function.name):
+                yield f"no other -D gives `{function.name}` other template arguments"
 
 
 def _launches_elsewhere(
@@ -73,6 +102,12 @@ def _launches_elsewhere(
             f"you pass the grid's {letter} as `{extent_name}` wherever `{name}` is launched, "
             f"and make it `{_fewer_blocks(letter, geometry)}`: no launch was found"
         )
+
+
+def _seen_threads(launch: Launch) -> int:
+    """In the largest block that it is known to have."""
+    shapes = ([known_extents(site, axis) for axis in range(len(AXES))] for site in launch.estimates)
+    return max((prod(max(each, default=1) for each in shape) for shape in shapes), default=0)
 
 
 def _fewer_blocks(operand: str, geometry: Geometry, suffix: str = "") -> str:
@@ -97,6 +132,16 @@ class _LaunchEditor:
     def most_threads(self, launch: Launch) -> int:
         extents = [self._proved(launch, axis)[0] for axis in range(len(AXES))]
         return prod(map(max, extents)) if all(extents) else MOST_THREADS_PER_BLOCK
+
+    def assume_whole_rows(self, launches: list[Launch]) -> None:
+        for launch in launches:
+            seen = (x for site in launch.estimates for x in known_extents(site, 0))
+            for width in (*self._proved(launch, 0)[0], *seen):
+                if width % WARP_SIZE:
+                    reason = f"the block's x is {width}, so only some lanes of a warp may return"
+                    raise RefusalError(launch.name, reason)
+        if not launches or not all(self._proved(launch, 0)[0] for launch in launches):
+            self.assumptions.append(f"the block's x is a multiple of {WARP_SIZE}")
 
     def require_divisible(self, place: Span, extent: int) -> None:
         geometry = self._geometry

@@ -140,7 +140,7 @@ class Scheduler:
         if action.writes != set(action.declares) or action.effects.variables(Use.ESCAPE):
             return False
         name = self._code.text(action.declarator.name)
-        return not any(name in self._code.words(step.span) for step in group.steps)
+        return not any(name in self._code.free_words(step.span) for step in group.steps)
 
     def _add_member(self, items: list[Item], member: Step | Test, first: Plain | None) -> None:
         """`first` is the part of it that is sure to run."""
@@ -186,7 +186,7 @@ class Scheduler:
         """Whether a name that its head declares means something else outside it."""
         kernel = self._code.span
         outside = [kernel._replace(end=loop.span.start), kernel._replace(start=loop.span.end)]
-        words = set().union(*map(self._code.words, outside))
+        words = set().union(*map(self._code.free_words, outside))
         return any(
             x.name in words for each in self._body.actions(loop.start) for x in each.declares
         )
@@ -194,7 +194,7 @@ class Scheduler:
     def _body_hides_names_from_tail(self, loop: Loop) -> bool:
         """Or from a test at the top, which shares a scope with it."""
         moved = [part for part in (loop.condition, loop.advance) if self._dependence.varies(part)]
-        words = {word for part in moved if part for word in self._code.words(part.span)}
+        words = {word for part in moved if part for word in self._code.free_words(part.span)}
         return any(
             node.variable.name in words
             for step in steps.statements_of(loop.body)

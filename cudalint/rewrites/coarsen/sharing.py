@@ -5,11 +5,11 @@ from typing import NamedTuple
 from cudalint.analysis.effects import USUAL_TRIPS, Effects, Use
 from cudalint.rewrites.coarsen import checks
 from cudalint.rewrites.coarsen.actions import Action, Body
-from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.coarsen.geometry import Geometry
 from cudalint.rewrites.coarsen.hoisting import Hoister
 from cudalint.rewrites.coarsen.indices import Indices
 from cudalint.rewrites.coarsen.liveness import Liveness
+from cudalint.rewrites.coarsen.planning import arrange
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.steps import Loop
 from cudalint.rewrites.subject import Subject
@@ -32,7 +32,7 @@ def sharing(subject: Subject, axis: int) -> Sharing | None:
         checks.require_coarsenable(subject, geometry)
         body = Body(subject)
         indices = Indices(body, geometry)
-        dependence = Dependence(body, Liveness(body), indices.sources())
+        dependence, _, _, pinned = arrange(body, Liveness(body), indices, geometry)
     except (RefusalError, RecursionError):
         return None
     hoister = Hoister(dependence, indices)
@@ -43,6 +43,8 @@ def sharing(subject: Subject, axis: int) -> Sharing | None:
         trips = USUAL_TRIPS ** len(loops)
         work += trips * action.effects.work
         heavy_work += trips * action.effects.heavy_work
+        if action in pinned:
+            continue
         shared = [(action.span, action.effects)]
         if dependence.varies(action):
             shared = [(hoist.span, hoist.effects) for hoist in hoister.hoists(action)]

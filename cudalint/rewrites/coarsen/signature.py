@@ -11,7 +11,7 @@ from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 _BOUNDS = "__launch_bounds__"
-_ALWAYS_FIT = 256
+ALWAYS_FIT = 256
 """This many threads fit in a multiprocessor's registers, however many each has."""
 
 
@@ -37,7 +37,7 @@ def added_bounds(declarations: Sequence[Declaration], most_threads: int) -> Iter
         if not is_instantiation and (position := code.position(name.start))
     ]
     is_bounded = any({_BOUNDS, "__maxnreg__"} & code.words(head) for code, head, _ in heads)
-    if most_threads <= _ALWAYS_FIT or is_bounded:
+    if most_threads <= ALWAYS_FIT or is_bounded:
         return
     for code, _, position in heads:
         while code[position - 1].text == "::":

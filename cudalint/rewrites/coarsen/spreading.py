@@ -2,23 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from cudalint import ir
+from cudalint.analysis.effects import THIS, Use
 from cudalint.ir import Kind
 from cudalint.rewrites.coarsen.actions import Body, Local
 from cudalint.rewrites.coarsen.dependence import Dependence
+from cudalint.rewrites.coarsen.element_types import element_type
 from cudalint.rewrites.coarsen.schedule import Group
 from cudalint.rewrites.code import Code
-from cudalint.rewrites.declarators import RESTRICT, Declarator
 from cudalint.source import Span
 
-_CONSTANT = frozenset({"const", "constexpr", "register"})
-_FUNDAMENTAL = frozenset(
-    {"const", "bool", "char", "short", "int", "long", "signed", "unsigned", "size_t", "auto"}
-    | {"float", "double"}
-)
-_BUILT_IN = frozenset({"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "x", "y", "z"})
+_TYPE_OF = frozenset({"decltype", "typeof", "__typeof", "__typeof__"})
+_ASSIGNABLE = (ir.Lifetime.PLAIN, ir.Lifetime.VALUE)
+_ALIGNMENTS = frozenset({"alignas", "__align__", "aligned", "__aligned__", "__builtin_align__"})
 _ZERO = re.compile(r"(?:0\.?0*|\.0+)[fFuUlL]*|false|nullptr")
 
 
@@ -45,58 +44,115 @@ def last_use(body: Body, local: Local) -> int:
     return max(each.span.end for each in body.actions(body.root) if local in each.mentions)
 
 
+class Value(NamedTuple):
+    """One assignment that takes the place of an initialiser."""
+
+    span: Span
+    subscript: str = ""
+    prefix: str = ""
+
+
 def can_spread(body: Body, local: Local, first: Group) -> bool:
     declarator, code = local.declarator, body.code
-    if not declarator or _element_type(body, local) is None:
+    if not declarator or element_type(code, local) is None:
         return False
-    if any(t.kind is Kind.REFERENCE or t.lifetime is not ir.Lifetime.PLAIN for t in local.types):
+    if any(type.lifetime not in _ASSIGNABLE for type in local.types):
+        return False
+    if _is_constant(code, local) or _would_be_misaligned(code, local):
+        return False
+    naming = [action for action in body.actions(body.root) if local in action.mentions]
+    # The declared type of an array's element, or of what stands for it, is a reference.
+    if any(code.words(action.whole.span) & _TYPE_OF for action in naming):
         return False
     if local.is_parameter:
-        return not code.within(declarator.bounds)
+        return not code.within(declarator.bounds) and not local.is_reference
     # The array is declared ahead of the group, where its name may still mean something else.
     earlier = (step.span for step in first.steps if step.span.end <= declarator.name.start)
-    if any(local.name in code.words(span) for span in earlier):
+    if any(local.name in code.free_words(span) for span in earlier):
         return False
-    return initial_values(code, local) is not None
+    if local.is_reference and any(local in action.hidden for action in naming):
+        return False
+    return initial_values(code, local) is not None and not _keeps_own_address(body, local)
 
 
-def array_declaration(body: Body, local: Local, name: str, count: int) -> str:
+def array_declaration(code: Code, local: Local, name: str, count: int) -> str:
     assert local.declarator
-    code = body.code
     zeros = " = {}" if _is_zeroed_array(code, local) else ""
     bounds = code.text(local.declarator.bounds)
-    return f"{_element_type(body, local)}{name}[{count}]{bounds}{zeros};"
+    return f"{element_type(code, local)}{name}[{count}]{bounds}{zeros};"
 
 
-def initial_values(code: Code, local: Local) -> list[tuple[str, Span]] | None:
-    """What its initialiser assigns, each with a subscript or none. None if it cannot be said."""
+def initial_values(code: Code, local: Local) -> list[Value] | None:
+    """None if no assignments are sure to do what the declaration does."""
     assert local.declarator
     positions = code.positions(local.declarator.initializer)
     if not positions or _is_zeroed_array(code, local):
         return [] if "[ ]" not in " ".join(code.spelling(local.declarator.bounds)) else None
-    value = range(positions.start + (code[positions.start].text == "="), positions.stop)
-    is_bracketed = code[value.start].text in "({" and code.partner(value.start) == value[-1]
-    items = code.split(range(value.start + 1, value.stop - 1), ",")
+    is_direct = code[positions.start].text != "="
+    value = positions if is_direct else positions[1:]
+    span = code.span_of(value)
     if any(type.kind is Kind.ARRAY for type in local.types):
-        is_whole = code.spelling(local.declarator.bounds) == ["[", str(len(items)), "]"]
-        is_flat = all(type.target.kind not in (Kind.ARRAY, Kind.RECORD) for type in local.types)
-        if not (is_bracketed and is_whole and is_flat and all(items)):
-            return None
-        return [(f"[{position}]", code.span_of(item)) for position, item in enumerate(items)]
-    if _needs_constructor(local, is_direct=code[positions.start].text == "("):
-        return None
-    return [("", code.span_of(value))]
-
-
-def _needs_constructor(local: Local, *, is_direct: bool) -> bool:
-    """Whether assigning the initialiser's text might not do what the declaration does."""
-    if not any(type.kind is Kind.RECORD for type in local.types):
-        return False
-    nodes: Sequence[ir.Node] = local.declaration.nodes if local.declaration else ()
-    values = (node.value for node in nodes if isinstance(node, ir.Declare))
-    return is_direct or any(
-        isinstance(value, ir.Construct) and not value.constructor.library for value in values
+        return _elements(code, local, value)
+    if local.is_reference:
+        is_place = all(isinstance(x, ir.Subscript | ir.Deref) for x in local.initializers)
+        is_place &= not is_direct and not code.macros.hidden_tokens(code.spelling(span)[:1])
+        return [Value(span, prefix="&")] if is_place and not _is_class(local) else None
+    if _is_class(local) and is_direct:
+        type = (element_type(code, local) or "").strip()
+        return None if " " in type.partition("<")[0] else [Value(span, prefix=type)]
+    # Plain data may still have an `operator=` that takes the initialiser's type.
+    converts = any(
+        isinstance(each, ir.Construct)
+        and not each.constructor.library
+        and each.type.lifetime is ir.Lifetime.PLAIN
+        for each in local.initializers
     )
+    return None if converts else [Value(span)]
+
+
+def _is_constant(code: Code, local: Local) -> bool:
+    """It varies only by naming another under `sizeof`, and may be needed at compile time."""
+    nodes = (node for value in local.initializers for node in ir.walk(value))
+    has_operands = any(isinstance(node, ir.Name | ir.Builtin | ir.Call) for node in nodes)
+    words = code.words(local.declarator.specifiers) if local.declarator else set()
+    is_integer = bool(local.initializers) and local.types[0].kind is Kind.INTEGER
+    return "constexpr" in words or ("const" in words and is_integer and not has_operands)
+
+
+def _would_be_misaligned(code: Code, local: Local) -> bool:
+    """Only the first element would have the alignment that was asked for."""
+    assert local.declarator
+    span = local.declarator.specifiers
+    if not code.words(span) & _ALIGNMENTS:
+        return False
+    numbers = [int(text) for text in code.spelling(span) if text.isdecimal()]
+    if len(numbers) != 1 or code.words(local.declarator.bounds):
+        return True
+    return any(type.size % (numbers[0] or 1) for type in local.types)
+
+
+def _elements(code: Code, local: Local, braces: range) -> list[Value] | None:
+    assert local.declarator
+    items = code.split(braces[1:-1], ",")
+    is_list = code[braces.start].text == "{" and code.partner(braces.start) == braces[-1]
+    is_whole = code.spelling(local.declarator.bounds) == ["[", str(len(items)), "]"]
+    is_flat = all(type.target.kind not in (Kind.ARRAY, Kind.RECORD) for type in local.types)
+    if not (is_list and is_whole and is_flat and all(items)):
+        return None
+    return [Value(code.span_of(item), f"[{position}]") for position, item in enumerate(items)]
+
+
+def _is_class(local: Local) -> bool:
+    """One of the user's, for a reference, since it could overload `&`."""
+    if local.is_reference:
+        return any(type.target.lifetime is not ir.Lifetime.PLAIN for type in local.types)
+    return any(type.kind is Kind.RECORD for type in local.types)
+
+
+def _keeps_own_address(body: Body, local: Local) -> bool:
+    constructors = (x.constructor for x in local.initializers if isinstance(x, ir.Construct))
+    summaries = map(body.subject.effects.summary, constructors)
+    return any(each and THIS in each.variables(Use.ESCAPE) for each in summaries)
 
 
 def _is_zeroed_array(code: Code, local: Local) -> bool:
@@ -115,67 +171,3 @@ def _is_reached_later(body: Body, local: Local, group: Group) -> bool:
     return local.escapes and any(
         end <= action.span.start < local.scope_end for action in body.actions(body.root)
     )
-
-
-def _element_type(body: Body, local: Local) -> str | None:
-    """Up to the name. It must be assignable, and copies of a pointer may overlap."""
-    code, declarator = body.code, local.declarator
-    assert declarator
-    specifiers = code.within(declarator.specifiers)
-    words = code.words(declarator.specifiers)
-    if words & {"decltype", "static", "extern", "__grid_constant__", "..."} or code.comments(
-        declarator.specifiers
-    ):
-        return None
-    if "auto" in words:
-        return _deduced_type(body, local)
-    stars = code.spelling(declarator.pointers)
-    if not stars:
-        depths = _template_depths([token.text for token in specifiers])
-        dropped = [
-            token
-            for token, depth in zip(specifiers, depths, strict=True)
-            if token.text in _CONSTANT | RESTRICT and not depth
-        ]
-        text = code.text(declarator.specifiers)
-        for token in reversed(dropped):
-            at = token.start - declarator.specifiers.start
-            text = text[:at] + text[at + len(token.text) :]
-        return " ".join(text.split()) + " "
-    while stars[-1] != "*" and stars[-1] in _CONSTANT | RESTRICT:
-        stars.pop()
-    return _pointer_type(code, declarator, stars)
-
-
-def _pointer_type(code: Code, declarator: Declarator, stars: list[str]) -> str:
-    pointers = "".join(f" {each} " if each.isidentifier() else each for each in stars)
-    base = " ".join(code.text(declarator.specifiers).split())
-    hugs_the_type = declarator.specifiers.end == declarator.pointers.start
-    return f"{base}{pointers} " if hugs_the_type else f"{base} {pointers}"
-
-
-def _template_depths(tokens: list[str]) -> Iterable[int]:
-    depth = 0
-    for text in tokens:
-        depth += text.count("<") + text.count("(") - text.count(">") - text.count(")")
-        yield depth
-
-
-def _deduced_type(body: Body, local: Local) -> str | None:
-    """Spelling out `auto` is right only if no template argument, macro or alias could change it."""
-    [type, *others] = local.types
-    is_number = type.kind in (Kind.INTEGER, Kind.FLOAT, Kind.BOOL)
-    return f"{type.name} " if is_number and not others and _is_fixed(body, local) else None
-
-
-def _is_fixed(body: Body, local: Local) -> bool:
-    declarator, code = local.declarator, body.code
-    if not declarator or not code.words(declarator.specifiers) <= _FUNDAMENTAL:
-        return False
-    if "auto" not in code.words(declarator.specifiers):
-        return True
-    if not local.declaration:
-        return False
-    named = local.declaration.reads - {local}
-    known = _BUILT_IN | {each.name for each in named}
-    return code.words(declarator.initializer) <= known and all(_is_fixed(body, x) for x in named)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from cudalint import ir
 from cudalint.rewrites.coarsen import spreading
 from cudalint.rewrites.coarsen.actions import Action, Body, Local
 from cudalint.rewrites.coarsen.geometry import Geometry
@@ -13,6 +14,8 @@ from cudalint.rewrites.names import Names
 from cudalint.rewrites.steps import Step
 from cudalint.source import Span
 from cudalint.source.edits import Edit
+
+_POSTFIX = (".", "->", "[", "(", "++", "--")
 
 
 class StatementWriter:
@@ -30,6 +33,7 @@ class StatementWriter:
         self.extent_name = names.fresh(f"{whole}_dim_{geometry.letter}")
         actions = body.actions(body.root)
         hidden = {local for action in actions for local in action.hidden}
+        hidden |= {local for local in spread if self._must_stay_const(local)}
         self._aliased = [local for local in spread if local in hidden]
         """Those that a reference stands for, since not all of their uses can be edited."""
         self._arrays = {
@@ -42,7 +46,7 @@ class StatementWriter:
             *(Edit(span, self.index_name) for span in indices.of_index),
             *(Edit(span, self.extent_name) for span in indices.of_extent),
             *(
-                Edit(span, self._own(local))
+                Edit(span, self._use_of(local, span))
                 for action in actions
                 for span, local in action.tokens.items()
                 if local in self._arrays and local not in hidden
@@ -94,14 +98,44 @@ class StatementWriter:
         return [*map(self._array_declaration, parameters), *self.subs.each(copies)] * bool(copies)
 
     def aliases_for(self, actions: Iterable[Action]) -> list[str]:
-        named = {local for action in actions for local in action.mentions}
-        return [f"auto& {x.name} = {self._own(x)};" for x in self._aliased if x in named]
+        named = {x for action in actions for x in (*action.hidden, *action.tokens.values())}
+        return [
+            f"{'const ' * self._is_const(local)}auto& {local.name} = {self._own(local)};"
+            for local in self._aliased
+            if local in named
+        ]
+
+    def _is_const(self, local: Local) -> bool:
+        declarator = local.declarator
+        is_object = all(type.kind is ir.Kind.RECORD for type in local.types)
+        return is_object and bool(
+            declarator and "const" in self.code.spelling(declarator.specifiers)[:1]
+        )
+
+    def _must_stay_const(self, local: Local) -> bool:
+        """An element is not, and could choose another overload of a method."""
+        actions = (each for each in self.body.actions(self.body.root) if local in each.mentions)
+        return self._is_const(local) and any(
+            isinstance(node, ir.Call)
+            and node.receiver
+            and action.tokens.get(node.receiver.span) is local
+            for action in actions
+            for root in action.nodes
+            for node in ir.walk(root)
+        )
 
     def _own(self, local: Local) -> str:
         return self.subs.own(self._arrays[local])
 
+    def _use_of(self, local: Local, span: Span) -> str:
+        if not local.is_reference:
+            return self._own(local)
+        before, after = (self.code[self.code.position(span.start) + step].text for step in (-1, 1))
+        is_bare = after not in _POSTFIX and before != "/" and not self.code.is_in_macro(span)
+        return f"*{self._own(local)}" if is_bare else f"(*{self._own(local)})"
+
     def _array_declaration(self, local: Local) -> str:
-        return spreading.array_declaration(self.body, local, self._arrays[local], self.subs.count)
+        return spreading.array_declaration(self.code, local, self._arrays[local], self.subs.count)
 
     def _is_spread(self, action: Action) -> bool:
         return any(local in self._arrays for local in action.declares)
@@ -122,15 +156,16 @@ class StatementWriter:
     def _written_parts(self, action: Action) -> list[Span]:
         if self._is_spread(action):
             return [
-                span for _, span in spreading.initial_values(self.code, action.declares[0]) or ()
+                each.span for each in spreading.initial_values(self.code, action.declares[0]) or ()
             ]
         return [action.span, action.declarator.specifiers] if action.declarator else [action.span]
 
     def _piece(self, action: Action, replacements: Sequence[Edit]) -> Iterator[str]:
         if self._is_spread(action):
             [local] = action.declares
-            for subscript, value in spreading.initial_values(self.code, local) or ():
-                yield from self.lines(value, replacements, f"{self._own(local)}{subscript} = ", ";")
+            for span, subscript, prefix in spreading.initial_values(self.code, local) or ():
+                target = f"{self._own(local)}{subscript}"
+                yield from self.lines(span, replacements, f"{target} = {prefix}", ";")
             return
         type = f"{self.text(action.declarator.specifiers)} " if action.declarator else ""
         yield from self.lines(action.span, replacements, type, ";")

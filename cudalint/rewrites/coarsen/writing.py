@@ -50,7 +50,7 @@ class BodyWriter:
     def __init__(
         self, arrangement: Arrangement, geometry: Geometry, indices: Indices, names: Names
     ) -> None:
-        self._dependence, self._items, spread = arrangement
+        self._dependence, self._items, spread, _ = arrangement
         self._body = self._dependence.body
         self._geometry = geometry
         self._indices = indices
@@ -214,7 +214,7 @@ class BodyWriter:
         code, lines = self._body.code, self._leaving(jump, group, place)
         keyword = code.position(jump.span.start)
         span = code.span_of(range(keyword, keyword + 2))
-        remarks = "".join(f" {each.text}" for each in code.comments(span) if each.text[1] == "*")
+        remarks = "".join(f" {each.text}{self._layout.line_end}" for each in code.comments(span))
         if code[keyword - 1].text not in ("{", "}", ";"):
             return Edit(span, _as_one_statement(lines) + remarks)
         if not self._layout.starts_line(span.start):
