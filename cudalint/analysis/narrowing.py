@@ -9,6 +9,26 @@ from cudalint.analysis.effects import EffectFinder, Use
 _HALVINGS = (("/", 2), (">>", 1))
 
 
+def branches_in(loop: ir.Loop) -> Iterator[ir.If]:
+    """With what follows an arm that ends in `continue` as the other arm."""
+    for node in ir.walk(loop.body):
+        if branch := node if isinstance(node, ir.If) else choice_of(node):
+            yield branch
+        statements = node.statements if isinstance(node, ir.Block) else ()
+        for position, each in enumerate(statements, 1):
+            if isinstance(each, ir.If) and not each.otherwise and _ends_in_continue(each.then):
+                yield each._replace(otherwise=ir.Block(node.span, statements[position:]))
+
+
+def choice_of(statement: ir.Node) -> ir.If | None:
+    """The `if` that a statement `test ? one : other;` stands for."""
+    match statement:
+        case ir.Evaluate(expression=ir.Conditional() as choice):
+            then, otherwise = (ir.Evaluate(x.span, x) for x in (choice.if_true, choice.if_false))
+            return ir.If(statement.span, choice.condition, then, otherwise)
+    return None
+
+
 def bisects(branch: ir.If, loop: ir.Loop, finder: EffectFinder) -> bool:
     """Whether it tests the middle of a range, and each arm moves that range in its own way."""
     if not branch.otherwise:
@@ -20,12 +40,13 @@ def bisects(branch: ir.If, loop: ir.Loop, finder: EffectFinder) -> bool:
     changed = finder.of(loop.body).variables(Use.WRITE)
     middles: set[ir.Variable] = set()
     ends: set[ir.Variable] = set()
-    for variable, value, reads in definitions:
+    # Twice, since one trip may work out the middle for the next.
+    for variable, value, reads in definitions * 2:
         halved = finder.of(*filter(_halves, ir.walk(value))).variables(Use.READ)
         if reads & middles or halved & changed:
             middles.add(variable)
             ends |= reads
-        elif variable in ends:
+        if variable in ends:
             ends |= reads
     arms = (branch.then, branch.otherwise)
     one, other = (finder.of(arm).variables(Use.WRITE) & ends for arm in arms)
@@ -55,15 +76,27 @@ def stays_false(branch: ir.If, loop: ir.Loop, finder: EffectFinder) -> bool:
 
 def _definitions(loop: ir.Loop) -> Iterator[tuple[ir.Variable, ir.Expression]]:
     """Those that every trip makes, in order."""
-    waiting = [loop.body]
+    waiting: list[ir.Node] = list(filter(None, (loop.step, loop.body, loop.condition)))
     while waiting:
         match waiting.pop():
             case ir.Block(statements=statements):
                 waiting += reversed(statements)
             case ir.Declare(variable=variable, value=value) if value:
                 yield variable, value
-            case ir.Evaluate(expression=ir.Assign(target=ir.Name(variable=variable), value=value)):
-                yield variable, value
+            case ir.Assign(target=ir.Name(variable=variable)) as assignment:
+                yield variable, _assigned(assignment)
+            case ir.Evaluate() | ir.Binary() | ir.Cast() as node:
+                waiting += reversed(list(ir.children(node)))
+
+
+def _assigned(assignment: ir.Assign) -> ir.Expression:
+    span, type, operator, target, value = assignment
+    return ir.Binary(span, type, operator, target, value) if operator else value
+
+
+def _ends_in_continue(arm: ir.Statement) -> bool:
+    last = arm.statements[-1] if isinstance(arm, ir.Block) and arm.statements else arm
+    return isinstance(last, ir.Jump) and last.keyword == "continue"
 
 
 def _halves(node: ir.Node) -> bool:

@@ -45,7 +45,8 @@ __global__ void total(const float* in, float* out, size_t n) {
 Only of an innermost loop with no pragma, and only where the rewrite applies.
 
 - A binary search. `unroll-unmerge` removes its selects, and a subtraction where a path knows the
-  length of the range.
+  length of the range. One that is written with selects, as in `low = less ? middle : low`, is
+  taken to be so on purpose.
 - A condition that only its own arm can change. After `unroll-unmerge`, a path on which it failed
   does not test it again.
 - A light grid-stride loop that only reads and accumulates, and whose step may wrap the counter, as
@@ -61,7 +62,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.counting import counting_of, is_steady
-from cudalint.analysis.narrowing import bisects, stays_false
+from cudalint.analysis.narrowing import bisects, branches_in, stays_false
 from cudalint.analysis.trace import Site, Trace
 from cudalint.analysis.unrolling import can_be_counted, constant_trips, size_of
 from cudalint.rewrites.subject import Subject
@@ -125,7 +126,7 @@ def _innermost_loops(kernel: ir.Function) -> Iterator[ir.Loop]:
 
 
 def _opportunity(loop: ir.Loop, subject: Subject) -> _Opportunity | None:
-    branches = [node for node in ir.walk(loop.body) if isinstance(node, ir.If)]
+    branches = list(branches_in(loop))
     if any(bisects(branch, loop, subject.effects) for branch in branches):
         return _SEARCH
     if any(stays_false(branch, loop, subject.effects) for branch in branches):
