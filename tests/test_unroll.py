@@ -79,6 +79,16 @@ WITH_EXIT_TESTS = {
         ---
         Range range{{t}};
         range.note(s, &range.n);""",
+    "captured and passed": f"""
+        int n = t;
+        auto note = [&](int& m) {{ for (int i = 0; i < n; ++i) {{ m -= 2; {NOTE} }} }};
+        note(n);""",
+    "passed and captured": f"""
+        int n = t;
+        auto note = [&](int& m) {{ for (int i = 0; i < m; ++i) {{ n -= 2; {NOTE} }} }};
+        note(n);""",
+    "named negative step": f"const int by = -2;\nfor (int i = t; i > 0; i += by) {NOTE}",
+    "more in the step": f"#define BY 1, ++s\n---\nfor (int i = 0; i < t; i += BY) {NOTE}",
     "step changed": f"int by = 1;\nfor (int i = 0; i < t; i += by) {{ ++by; {NOTE} }}",
     "while": f"int i = t;\nwhile (i-- > 0) {{ if (i % 4 == 0) continue; {NOTE} }}",
     "do": f"int i = 0;\ndo {{ if (i % 3 == 0) continue; {NOTE} }} while (++i < t);",
@@ -190,6 +200,30 @@ def test_only_a_macro_that_may_become_other_code_is_relied_on(tmp_path):
     case = "#ifndef N\n#define N {}\n#endif\n---\nfor (int i = 0; i < N; i += N) ++s;"
     assert outcome(tmp_path, kernel(case.format("16")), SOURCE).safety == "safe"
     assert "`N`" in outcome(tmp_path, kernel(case.format("t")), SOURCE).assumptions[0]
+
+
+def test_a_type_that_a_macro_names_is_relied_on(tmp_path):
+    case = "#ifndef T\n#define T int\n#endif\n---\nT n = t;\nfor (int i = 0; i < {}; ++i) s += n;"
+    assert "`T`" in outcome(tmp_path, kernel(case.format("n")), SOURCE).assumptions[0]
+    assert outcome(tmp_path, kernel(case.format("t")), SOURCE).safety == "safe"
+
+
+def test_a_test_that_a_macro_may_regroup_is_not_turned_round(tmp_path):
+    macro = "#ifdef X\n#define END t && one\n#else\n#define END t\n#endif\n---\n"
+    before = kernel(macro + "for (int i = 0; i < END; ++i) if (in[i]) break;")
+    assert "if (!(i < END)) break;" in rewritten(tmp_path, before, SOURCE)
+
+
+def test_an_arm_that_every_instance_discards_may_change_the_bound(tmp_path):
+    template = """
+        template <bool B> __global__ void k(int* out, int n) {
+          for (int i = 0; i < n; ++i) if constexpr (B) ++*out; else ARM;
+        }
+        template __global__ void k<true>(int*, int);
+    """
+    assert "if (i >= n) break;" in rewritten(tmp_path, template.replace("ARM", "--n"), SOURCE)
+    template += "template __global__ void k<false>(int*, int);"
+    assert "n - i > 2" in rewritten(tmp_path, template.replace("ARM", "--*out"), SOURCE)
 
 
 def test_the_style_of_the_file_is_kept(tmp_path):

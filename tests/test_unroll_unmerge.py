@@ -2,7 +2,7 @@ import re
 import subprocess
 
 import pytest
-from loop_cases import changed_results, kernel, refused, rewritten
+from loop_cases import changed_results, kernel, outcome, refused, rewritten
 
 import cudalint
 from cudalint.verify.nvcc import find_nvcc
@@ -54,6 +54,17 @@ CASES = {
           s = s * 3 + v;
         }""",
     "declared in the test": f"int n = in[t];\nwhile (int i = n % 4) {{ n /= 4; {FORK} }}",
+    "choice": """
+        for (int i = 0; i < t; ++i) {
+          (in[i] % 2) ? (s += i) : (s *= 3);  // Either.
+          (i > 2) && one ? s ^= 5, ++s : s -= i;
+        }""",
+    "also on the host": f"""
+        __host__ __device__ void note(const int* in, unsigned& s, int n) {{
+          for (int i = 0; i < n; ++i) {FORK}
+        }}
+        ---
+        note(in, s, t);""",
     "dangling else": f"if (t % 2) for (int i = 0; i < t; ++i) {FORK}\nelse s = 9;",
     "in a helper": f"""
         __device__ void note(const int* in, unsigned& s, int n) {{
@@ -77,8 +88,8 @@ REFUSED = {
     "operations": LOOP.format("s = s * in[i] + t;" * 140),
     "in full": "#pragma unroll\n" + LOOP.format(""),
     "no `if`": "for (int i = 0; i < t; ++i) { if (in[i] > 90) break; ++s; }",
-    "__host__": """
-        __host__ __device__ int f(int x) { while (x > 1) if (x % 2) --x; else x /= 2; return x; }
+    "constexpr": """
+        constexpr __device__ int f(int x) { while (x > 1) if (x % 2) --x; else x /= 2; return x; }
         ---
         s = f(t);""",
 }
@@ -129,6 +140,51 @@ def test_each_path_has_its_own_fence(tmp_path):
     after = rewritten(tmp_path, kernel(CASES["chain"]), TWICE)
     fences = re.findall(r'asm volatile\("// path (.*)"\);', after)
     assert len(set(fences)) == len(fences) == 3 + 3 * 3
+
+
+def test_the_host_compiler_sees_no_fence(tmp_path):
+    after = rewritten(tmp_path, kernel(CASES["also on the host"]), TWICE)
+    assert (
+        len(re.findall(r"#ifdef __CUDA_ARCH__\s+asm.*\s+#endif", after)) == after.count("asm") == 6
+    )
+
+
+def test_code_that_no_instance_shows_is_relied_on(tmp_path):
+    helper = """template <bool B> __device__ int f(int x) {
+      while (x > 1) { if (x % 2) --x; else x /= 2; if constexpr (B) ARM; }
+      return x;
+    }
+    """
+
+    def assumptions(before, spec=TWICE):
+        result = outcome(tmp_path, kernel(f"{before}\n---\ns = f<false>(t);"), spec)
+        assert not result.refusal
+        return " ".join(result.assumptions)
+
+    assert not assumptions(helper.replace("ARM", "--x"))
+    assert "`if constexpr` discards" in assumptions(helper.replace("ARM", "__syncwarp()"))
+    helper = "template <bool> __device__ void g() {}" + helper.replace(
+        "if constexpr (B) ARM", "g<B>()"
+    )
+    assert not assumptions(helper)
+    assert "instance of `f`" in assumptions(helper + "__global__ void other() { f<true>(9); }")
+    (tmp_path / "f.cuh").write_text(helper)
+    assert "instance of `f`" in assumptions('#include "f.cuh"', f"{TWICE},line=2")
+
+
+def test_a_comment_keeps_its_last_byte(tmp_path):
+    case = """
+        #pragma unroll 2  // voilà
+        for (int i = 0; i < t; ++i) {
+          if (in[i] > 50) {
+            continue;  // déjà
+          }
+          if (in[i] % 2) {
+            ++s;  // One.
+          }  // là
+        }"""
+    after = rewritten(tmp_path, kernel(case), TWICE)
+    assert all(f"// {word}\n" in after for word in ("voilà", "déjà", "là"))
 
 
 def test_the_manual_shows_the_real_result(tmp_path):

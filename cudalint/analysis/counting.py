@@ -1,11 +1,11 @@
 """`for` loops that move one counter by a fixed step towards a fixed bound."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from operator import floordiv, ge, gt, le, lshift, lt, mul, ne, rshift
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.analysis.effects import THIS, EffectFinder, Use
+from cudalint.analysis.effects import EffectFinder, Use
 from cudalint.ir import Kind, Space
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
@@ -92,18 +92,20 @@ def geometric_trips(loop: ir.Loop) -> int | None:
 
 
 def is_steady(
-    loop: ir.Loop, counting: Counting, around: Iterable[ir.Function], finder: EffectFinder
+    loop: ir.Loop, counting: Counting, around: Sequence[ir.Function], finder: EffectFinder
 ) -> bool:
     """Whether only the step changes the counter, and nothing the bound or the step.
 
     `around` are all the functions that could have taken a variable's address.
     """
     counter = counting.counter
-    exposed = finder.of(*(each.body for each in around if each.body)).variables(Use.ESCAPE) | {THIS}
-    if counter.space is not Space.LOCAL or counter.type.is_volatile or counter in exposed:
-        return False
     limits = finder.of(*filter(None, (counting.bound, counting.step)))
     trip = finder.of(loop.body, *counting.others)
+    exposed = finder.of(*(each.body for each in around if each.body)).variables(Use.ESCAPE)
+    # What a lambda captures, like `this`, may also have come in as a reference parameter.
+    exposed |= {counter, *limits.uses, *trip.uses} - _variables_beside(loop, around)
+    if counter.space is not Space.LOCAL or counter.type.is_volatile or counter in exposed:
+        return False
     read, written = limits.variables(Use.READ), trip.variables(Use.WRITE)
     if not limits.is_pure or limits.is_volatile or counter in read | written or read & written:
         return False
@@ -138,6 +140,16 @@ def constant_of(expression: ir.Expression) -> int | None:
                 results = {"+": left + right, "-": left - right, "*": left * right}
                 return results.get(operator, left // right if right else None)
     return None
+
+
+def _variables_beside(loop: ir.Loop, functions: Sequence[ir.Function]) -> set[ir.Variable]:
+    """The parameters and locals of the function that holds it."""
+    for function in functions:
+        nodes = list(ir.nodes_in([function]))
+        if any(node is loop for node in nodes):
+            declared = (node.variable for node in nodes if isinstance(node, ir.Declare))
+            return {*function.parameters, *declared}
+    return set()
 
 
 def _listed(expression: ir.Expression) -> Iterator[ir.Expression]:

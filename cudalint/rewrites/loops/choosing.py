@@ -60,6 +60,10 @@ class Chosen(NamedTuple):
     def is_in_kernel(self) -> bool:
         return self.subject.kernel.span.contains(self.span)
 
+    @property
+    def is_in_template_helper(self) -> bool:
+        return not self.is_in_kernel and any(">" in each.owner.symbol for each in self.occurrences)
+
     def refusal(self, reason: str) -> RefusalError:
         return RefusalError(self.loop.head, reason)
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from cudalint import ir
 from cudalint.analysis.cooperation import cooperative_calls, reached
 from cudalint.rewrites.legality import (
-    macro_assumptions,
     require_harmless_arms,
     require_modelled,
     require_no_directives,
@@ -60,13 +59,6 @@ def may_cooperate(chosen: Chosen) -> bool:
         require_harmless_arms(subject)
         return any(cooperative_calls(*parts)) or subject.effects.of(*parts).is_volatile
     return True
-
-
-def reliance_on_macros(chosen: Chosen) -> tuple[str, ...]:
-    """For a rewrite that is legal because of what the loop does not do."""
-    kernel = chosen.subject.kernel.span
-    span = chosen.loop.span if chosen.is_in_kernel else kernel._replace(end=kernel.start)
-    return tuple(macro_assumptions(chosen.subject, span))
 
 
 def may_declare(chosen: Chosen, statement: Step) -> bool:

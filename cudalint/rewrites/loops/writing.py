@@ -71,6 +71,11 @@ def trimmed(lines: Sequence[str]) -> list[str]:
     return list(lines[filled[0] : filled[-1] + 1]) if filled else []
 
 
+def bare(text: str) -> str:
+    """`str.strip` would also take the bytes 0x85 and 0xA0, in which a UTF-8 letter may end."""
+    return text.strip(" \t\r")
+
+
 def with_body(chosen: Chosen, body: Sequence[str], head: Sequence[str] = ()) -> list[str]:
     """The loop, with its prefix. It keeps its own head unless one is given."""
     loop, code = chosen.loop, chosen.code
@@ -83,7 +88,7 @@ def with_body(chosen: Chosen, body: Sequence[str], head: Sequence[str] = ()) -> 
 
 def prefix_of(chosen: Chosen) -> list[str]:
     text = chosen.code.text(chosen.span._replace(end=chosen.loop.span.start))
-    return [line.strip() for line in logical_lines(text) if line.strip()]
+    return [bare(line) for line in logical_lines(text) if bare(line)]
 
 
 def advance_of(chosen: Chosen) -> list[str]:
@@ -102,7 +107,7 @@ def exit_test_of(chosen: Chosen) -> list[str]:
     operator = comparison_in(chosen, test)
     # Only integers and pointers are sure to be ordered: a NaN fails both `<` and `>=`.
     is_ordered = all(map(counting_of, chosen.nodes)) and has_known_types(chosen) and _is_exact(test)
-    if operator and is_ordered:
+    if operator and is_ordered and not _may_regroup(chosen, test):
         flip = Edit(test.span.between(operator.start, operator.end), _OPPOSITES[operator.text])
         return _framed(chosen, "if (", test.span, ") break;", [flip])
     callees = (callee_of(node) for node in test.nodes)
@@ -139,9 +144,8 @@ def comparison_in(chosen: Chosen, test: Plain) -> Token | None:
 
 def has_known_types(chosen: Chosen) -> bool:
     """Not so in a helper that is a template, which other kernels may instantiate otherwise."""
-    if any(instance.guessed for instance in chosen.subject.instances):
-        return False
-    return chosen.is_in_kernel or not any(">" in each.owner.symbol for each in chosen.occurrences)
+    is_guessed = any(instance.guessed for instance in chosen.subject.instances)
+    return not is_guessed and not chosen.is_in_template_helper
 
 
 def replacement(chosen: Chosen, lines: Sequence[str]) -> tuple[Edit, ...]:
@@ -153,7 +157,7 @@ def replacement(chosen: Chosen, lines: Sequence[str]) -> tuple[Edit, ...]:
     margin = layout.margin_at(chosen.loop.span.start)
     if layout.starts_line(span.start):
         start = chosen.code.source.line_bounds(span.start)[0]
-        keeps_place = chosen.prefix and lines[0] == chosen.prefix[0].text.strip()
+        keeps_place = chosen.prefix and lines[0] == bare(chosen.prefix[0].text)
         first = (layout.margin_at(span.start) if keeps_place else margin) + lines[0]
         return tuple(layout.replacing(span._replace(start=start), [first, *lines[1:]], margin))
     if lines[0].startswith("#"):
@@ -164,6 +168,13 @@ def replacement(chosen: Chosen, lines: Sequence[str]) -> tuple[Edit, ...]:
 def with_space_before(chosen: Chosen) -> Span:
     span = chosen.span
     return span._replace(start=len(chosen.code.source.latin1[: span.start].rstrip(" \t")))
+
+
+def _may_regroup(chosen: Chosen, test: Plain) -> bool:
+    """Whether another definition of a macro in it has an operator as weak as a comparison."""
+    macros = chosen.code.macros
+    hidden = macros.hidden_tokens(macros.switchable(chosen.code.spelling(test.span)))
+    return bool(hidden & {*_OPPOSITES, "&&", "||", "?", "&", "|", "^", ","})
 
 
 def _is_exact(test: Plain) -> bool:
@@ -183,12 +194,9 @@ def _gap(chosen: Chosen, span: Span) -> tuple[str, list[str]]:
     cut = max((c.end for c in code.comments(span) if c.start < line_end), default=span.start)
     beside = code.text(span._replace(end=cut))
     margin = chosen.layout.margin_at(span.end)
-    _, *lines = logical_lines(code.text(span._replace(start=cut)))
-    if lines and not lines[-1].strip():
-        lines.pop()
-    if lines and code[code.position(span.end)].text == "}":
+    if code[code.position(span.end)].text == "}":
         margin += chosen.layout.indent
-    above = [
-        line.removeprefix(margin) if line.startswith(margin) else line.lstrip() for line in lines
-    ]
+    _, *above = chosen.layout.lines_under(code.text(span._replace(start=cut)), margin)
+    if above and not above[-1].strip():
+        above.pop()
     return beside, above

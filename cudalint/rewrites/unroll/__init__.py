@@ -69,7 +69,7 @@ other.
 
 Safe: each thread does the same operations in the same order. No value of a macro or a constant is
 built into the result. Where one test serves all copies and `-D` could turn a macro in the loop into
-other code, that is listed as an assumption.
+other code, or change the type of a variable in its head, that is listed as an assumption.
 """
 
 from functools import partial

@@ -12,11 +12,13 @@ from cudalint.analysis.counting import Counting, as_written, counting_of, is_ste
 from cudalint.ir import Kind
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.loops.choosing import Chosen
+from cudalint.rewrites.loops.unseen import discarded_arms
 from cudalint.rewrites.loops.writing import comparison_in, has_known_types
 from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 _MOST_INT = 2**31 - 1
+_WIDEST_CAST = 8
 _POSTFIX = frozenset({"(", "[", ".", "->", "::"})
 _WORDY_OPERATORS = frozenset({"and", "or", "xor", "bitand", "bitor", "not_eq"})
 
@@ -37,6 +39,8 @@ def lookahead_test(chosen: Chosen, factor: int) -> Edit | None:
     has_arms = any(token.directive.startswith("if") for token in code.tokens)
     if has_arms or not chosen.loop.condition or not has_known_types(chosen):
         return None
+    if any(discarded_arms(chosen)):
+        return None
     for node in chosen.nodes:
         counting = counting_of(node)
         if not counting or not is_steady(node, counting, subject.functions, subject.effects):
@@ -52,14 +56,18 @@ def _is_linear(chosen: Chosen, counting: Counting, spelling: _Spelling) -> bool:
     """Whether each step shortens the distance by just its size, in the comparison's type."""
     counter, compared = counting.counter.type, counting.bound.type
     stride = _written_stride(counting, spelling)
-    if not counting.approaches or counter.size < ir.INT.size or compared.kind is not counter.kind:
+    is_castable = ir.INT.size <= counter.size and compared.size <= _WIDEST_CAST
+    if not counting.approaches or not is_castable or compared.kind is not counter.kind:
         return False
     if counter.kind is Kind.POINTER:
         return stride is not None and compared.target.name == counter.target.name
     if stride is not None:
         return counting.operator != "!=" or counter.size == compared.size
-    step = counting.step
-    if not step or counting.operator == "!=" or not step.type.size <= counter.size == compared.size:
+    # The test takes the step for positive, which a named constant need not be.
+    step, towards = counting.step, "<" if counting.direction > 0 else ">"
+    if not step or counting.operator[0] != towards:
+        return False
+    if not step.type.size <= counter.size == compared.size:
         return False
     # The test works the step out before the first trip, which might have returned.
     divides = any(isinstance(n, ir.Binary) and n.operator in ("/", "%") for n in ir.walk(step))
@@ -135,7 +143,8 @@ def _step(chosen: Chosen, counting: Counting) -> str | None:
         for lead in ([name, "+="], [name, "-="], [name, "=", name, "+"], [name, "=", name, "-"]):
             span = code.span_of(part[len(lead) :])
             if words[: len(lead)] == lead and counting.step and span.contains(counting.step.span):
-                return _operand(code, span)
+                hides_more = any(span.overlaps(each.span) for each in counting.others)
+                return None if hides_more else _operand(code, span)
     return None
 
 

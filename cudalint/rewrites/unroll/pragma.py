@@ -20,7 +20,7 @@ def with_pragma(chosen: Chosen, factor: int | None) -> Plan:
     if present and present.factor == str(factor or ""):
         raise RefusalError(present.span, f"this loop has `{pragma}` already")
     edit = Edit(present.span, pragma) if present else _inserted(chosen, pragma)
-    return Plan(f"unroll the loop with `{pragma}`", (edit,))
+    return Plan(f"Unroll the loop with `{pragma}`", (edit,))
 
 
 def _inserted(chosen: Chosen, pragma: str) -> Edit:

@@ -12,8 +12,12 @@ from cudalint.rewrites.loops.copying import (
     may_cooperate,
     may_declare,
     may_jump,
-    reliance_on_macros,
     require_copyable,
+)
+from cudalint.rewrites.loops.unseen import (
+    reliance_on_independence,
+    reliance_on_macros,
+    reliance_on_types,
 )
 from cudalint.rewrites.rewrite import Plan
 from cudalint.rewrites.steps import Plain, statements_of
@@ -34,11 +38,15 @@ def in_source(chosen: Chosen, factor: int) -> Plan:
     exit_test = [] if test else writing.exit_test_of(chosen)
     copies = _copies(chosen, factor, exit_test, catches_continue=continues and not breaks)
     if test:
-        title = f"unroll the loop by {factor}, with a second loop for the remainder"
+        title = f"Unroll the loop by {factor}, with a second loop for the remainder"
         lines = _with_remainder(chosen, test, copies)
     else:
-        title, lines = f"unroll the loop by {factor}", writing.with_body(chosen, copies)
-    assumptions = reliance_on_macros(chosen) if test or (breaks and continues) else ()
+        title, lines = f"Unroll the loop by {factor}", writing.with_body(chosen, copies)
+    assumptions: tuple[str, ...] = ()
+    if test:
+        assumptions = (*reliance_on_macros(chosen), *reliance_on_types(chosen))
+    elif breaks and continues:
+        assumptions = reliance_on_independence(chosen)
     return Plan(title, writing.replacement(chosen, lines), assumptions)
 
 

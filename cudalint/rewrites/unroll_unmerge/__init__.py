@@ -78,8 +78,9 @@ __global__ void search(const float* sorted, int n, const float* keys, int* place
 
 A body of size s with p paths grows to s(1 + p + ... + p^(factor-1)). A factor that is given may
 take it to 4,096. Every copy keeps its exit test, so it takes any `for`, `while` or `do` loop. Paths
-part at each `if`; an inner loop, a `?:` or a macro is copied whole. A variable whose name would
-come to hide another is renamed.
+part at each `if`, and at a `?:` that is a whole statement; any other `?:`, an inner loop or a macro
+is copied whole. A variable whose name would come to hide another is renamed. In a `__host__`
+function, each fence stands under `#ifdef __CUDA_ARCH__`.
 
 ## When it refuses
 
@@ -89,12 +90,13 @@ come to hide another is renamed.
 - It has `#pragma unroll` with no count.
 - The body holds a `static` or `__shared__` declaration, a type's definition, an object with a
   destructor, a `goto`, a label or an `#if`; or a macro writes the loop.
-- It is in a `__host__` or `constexpr` function, where a fence is not allowed.
+- It is in a `constexpr` function, where a fence is not allowed.
 
 ## Safety
 
 Safe: each thread does the same operations in the same order. Where `-D` could turn a macro in the
-loop into other code, that is listed as an assumption.
+loop into other code, that is listed as an assumption. So is code that no instance shows: a call
+that `if constexpr` always discards, and what a template helper may call for other kernels.
 """
 
 from functools import partial
@@ -103,8 +105,9 @@ from cudalint.analysis.unrolling import size_of
 from cudalint.rewrites import legality
 from cudalint.rewrites.loops import writing
 from cudalint.rewrites.loops.choosing import Chosen, first_plan
-from cudalint.rewrites.loops.copying import reliance_on_macros, require_copyable
+from cudalint.rewrites.loops.copying import require_copyable
 from cudalint.rewrites.loops.pragmas import unroll_pragma_of
+from cudalint.rewrites.loops.unseen import reliance_on_independence
 from cudalint.rewrites.rewrite import Arguments, Plan, RefusalError, Rewrite
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.unroll_unmerge.paths import flow_of, paths_through
@@ -125,17 +128,19 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
 
 def _unmerged(asked: int | None, chosen: Chosen) -> Plan:
     _require_independent_threads(chosen)
-    _require_room_for_fences(chosen)
+    qualifiers = _qualifiers(chosen)
+    if "constexpr" in qualifiers:
+        raise chosen.refusal("a fence cannot be put in a `constexpr` function")
     require_copyable(chosen)
     if (pragma := unroll_pragma_of(chosen)) and not pragma.factor:
         raise RefusalError(pragma.span, "this loop is to be unrolled in full")
     flow = flow_of(chosen, writing.body_of(chosen))
     factor = _factor(chosen, paths_through(flow).total, asked)
-    body = Tree(chosen, flow, renamings(chosen, flow), factor).lines()
+    body = Tree(chosen, flow, renamings(chosen, flow), factor, "__host__" in qualifiers).lines()
     return Plan(
-        f"unroll the loop by {factor} and keep its paths apart",
+        f"Unroll the loop by {factor} and keep its paths apart",
         writing.replacement(chosen, writing.with_body(chosen, body)),
-        reliance_on_macros(chosen),
+        reliance_on_independence(chosen),
     )
 
 
@@ -149,12 +154,14 @@ def _require_independent_threads(chosen: Chosen) -> None:
         raise chosen.refusal(f"this loop has a `volatile` access, {_APART}")
 
 
-def _require_room_for_fences(chosen: Chosen) -> None:
-    code = chosen.code
-    for _, owner, _ in chosen.occurrences:
-        signature = code.span._replace(end=owner.body.span.start if owner.body else code.span.start)
-        if not chosen.is_in_kernel and (words := code.words(signature) & {"__host__", "constexpr"}):
-            raise chosen.refusal(f"a fence cannot be put in a `{min(words)}` function")
+def _qualifiers(chosen: Chosen) -> set[str]:
+    """The words before the body of each function round the loop, as a lambda lies in another."""
+    subject, words = chosen.subject, set()
+    for function in subject.functions:
+        if function.body and function.span.contains(chosen.span):
+            signature = function.span._replace(end=function.body.span.start)
+            words |= subject.code_at(signature).words(signature)
+    return words
 
 
 def _factor(chosen: Chosen, paths: int, asked: int | None) -> int:

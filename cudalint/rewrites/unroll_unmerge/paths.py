@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+from cudalint.analysis.narrowing import choice_of
 from cudalint.rewrites.loops.choosing import Chosen
-from cudalint.rewrites.loops.writing import Passage, Remarked, passage_of
+from cudalint.rewrites.loops.writing import Passage, Remarked, bare, passage_of
 from cudalint.rewrites.steps import Block, Branch, Plain
 from cudalint.source import Span
 
@@ -37,6 +38,7 @@ class Arm(NamedTuple):
 class Fork(NamedTuple):
     above: list[str]
     head: Span
+    """`if (...)`, or what comes before a `?`."""
     then: Arm
     otherwise: Arm
 
@@ -88,6 +90,8 @@ def _parts(chosen: Chosen, statement: Remarked, scope_end: int) -> Flow:
         opened = (Comments(statement.above), *inside)
     elif isinstance(step, Branch) and words[1] != "constexpr":
         opened = (_fork(chosen, statement, step),)
+    elif isinstance(step, Plain) and (choice := _choice(chosen, statement, step)):
+        opened = (choice,)
     paths = paths_through(opened)
     return opened if paths.onward > 1 or paths.continuing else (Whole(statement, paths, scope_end),)
 
@@ -107,10 +111,39 @@ def _fork(chosen: Chosen, statement: Remarked, branch: Branch) -> Fork:
     return Fork(statement.above, branch.head, *arms)
 
 
+def _choice(chosen: Chosen, statement: Remarked, step: Plain) -> Fork | None:
+    """A statement `test ? low = x : high = x;`, which is an `if` in all but spelling."""
+    code, positions = chosen.code, chosen.code.positions(step.span)[:-1]
+    if not step.nodes or not all(map(choice_of, step.nodes)) or code.spelling(step.span)[-1] != ";":
+        return None
+    test, *rest = code.split(positions, "?")
+    arms = code.split(rest[0], ":") if len(rest) == 1 else []
+    words = code.spelling(step.span)
+    if (
+        len(arms) != 2
+        or not all(arms)
+        or "{" in words
+        or code.macros.hidden_tokens(words) & {"?", ";"}
+    ):
+        return None
+    test, *arms = (
+        part[1:-1]
+        if code[part.start].text == "(" and code.partner(part.start) == part[-1]
+        else part
+        for part in (test, *arms)
+    )
+    ends = (";", ";" + statement.beside)
+    wholes = (
+        Whole(Remarked([], Plain(code.span_of(arm), step.nodes), end), Paths(1), step.span.end)
+        for arm, end in zip(arms, ends, strict=True)
+    )
+    return Fork(statement.above, code.span_of(test), *(Arm("", (each,)) for each in wholes))
+
+
 def _beside(passage: Passage, remark: str) -> Passage:
     """The comment after a branch belongs to its last statement."""
     if not passage.statements or passage.statements[-1].beside:
-        return passage._replace(closing=[*passage.closing, *filter(None, [remark.strip()])])
+        return passage._replace(closing=[*passage.closing, *filter(None, [bare(remark)])])
     *others, last = passage.statements
     return passage._replace(statements=[*others, last._replace(beside=remark)])
 

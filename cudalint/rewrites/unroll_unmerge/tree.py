@@ -14,6 +14,8 @@ class Tree(NamedTuple):
     body: Flow
     renamings: Sequence[Edit]
     factor: int
+    is_on_host: bool
+    """Whether the host compiler sees the loop too, which may not take a fence."""
 
     def lines(self) -> list[str]:
         return self._from(self.body, (1,))
@@ -27,7 +29,8 @@ class Tree(NamedTuple):
             if isinstance(part, Comments):
                 lines += part.lines
             elif part.paths.continuing:
-                lines += [*part.statement.above, *filter(None, [part.statement.beside.strip()])]
+                remark = writing.bare(part.statement.beside)
+                lines += [*part.statement.above, *filter(None, [remark])]
                 break
             else:
                 lines += writing.copy_of(self.chosen, part.statement, self.renamings)
@@ -39,6 +42,9 @@ class Tree(NamedTuple):
         chosen = self.chosen
         then, otherwise = fork.then.flow + rest, fork.otherwise.flow + rest
         head = writing.lines_of(chosen, fork.head, self.renamings)
+        if chosen.code.spelling(fork.head)[0] != "if":
+            head[0] = f"if ({head[0]}"
+            head[-1] += ")"
         first = writing.braced(chosen, head, self._from(then, route), fork.then.remark)
         others = self._from(otherwise, (*route[:-1], route[-1] + paths_through(then).total))
         if isinstance(otherwise[0], Fork) and not otherwise[0].above and not fork.otherwise.remark:
@@ -49,8 +55,10 @@ class Tree(NamedTuple):
 
     def _next_trip(self, route: tuple[int, ...]) -> list[str]:
         """After the last, nothing follows in any block, so the loop's own step and test do."""
-        fence = f'asm volatile("// path {".".join(map(str, route))}");'
+        fence = [f'asm volatile("// path {".".join(map(str, route))}");']
+        if self.is_on_host:
+            fence = ["#ifdef __CUDA_ARCH__", *fence, "#endif"]
         if len(route) == self.factor:
-            return [fence]
+            return fence
         between = [*writing.advance_of(self.chosen), *writing.exit_test_of(self.chosen)]
-        return [fence, *between, *writing.trimmed(self._from(self.body, (*route, 1)))]
+        return [*fence, *between, *writing.trimmed(self._from(self.body, (*route, 1)))]
