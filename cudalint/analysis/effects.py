@@ -149,13 +149,20 @@ class _Visitor:
                 is_reference = self._function.result.kind is Kind.REFERENCE
                 self.visit(value, Use.RETURN if is_reference else Use.READ)
             case _:
-                for variable in node.copies if isinstance(node, ir.Lambda) else ():
-                    self._use(variable, Use.READ)
+                if isinstance(node, ir.Lambda):
+                    self._captures(node)
                 for child in ir.children(node):
                     self.visit(child)
         if isinstance(node, ir.Loop):
             self.found.work += (self.found.work - work) * (USUAL_TRIPS - 1)
             self.found.heavy_work += (self.found.heavy_work - heavy_work) * (USUAL_TRIPS - 1)
+
+    def _captures(self, closure: ir.Lambda) -> None:
+        for variable in closure.copies:
+            self._use(variable, Use.READ)
+        # Its body knows a helper's references by their own names, which mean nothing to a caller.
+        for variable in (THIS, *self._parameters) if self._function else ():
+            self._use(variable, _ANY)
 
     def _spend(self, work: int) -> None:
         self.found.work += work
@@ -218,7 +225,10 @@ class _Visitor:
             return how & ~Use.RETURN | use if Use.RETURN in how else how
 
         if receiver:
-            self.visit(receiver, passed(THIS))
+            captured = (use for each, use in uses.items() if each not in (THIS, *callee.parameters))
+            # What a lambda writes may be its own copy.
+            has_state = any(Use.WRITE in use for use in captured)
+            self.visit(receiver, passed(THIS) | (_CHANGE if has_state else Use.NONE))
         keeps_no_address = callee.library and not callee.body and callee.result.element is None
         for position, argument in enumerate(arguments):
             parameter = callee.parameters[position] if position < len(callee.parameters) else None

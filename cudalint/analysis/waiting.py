@@ -14,8 +14,12 @@ _FLOWS = (ir.Declare, ir.Evaluate, ir.Assign, ir.Increment, ir.If, ir.Switch)
 def may_wait(loop: ir.Loop, finder: EffectFinder) -> bool:
     """Whether it ends on something that another thread may be changing meanwhile."""
     repeated = [part for part in (loop.condition, loop.step, loop.body) if part]
+    effects, tests = finder.of(*repeated), [finder.of(test) for test in _exit_tests(loop)]
+    written = effects.variables(Use.WRITE)
+    is_idle = not any(test.variables(Use.READ) & written for test in tests)
     if not any(_listens(part, finder) for part in repeated):
-        return any(map(_pauses, repeated)) and any(finder.of(e).loads for e in _exit_tests(loop))
+        is_polling = any(map(_pauses, repeated)) or (is_idle and not effects.stores)
+        return is_polling and any(test.loads for test in tests)
     if is_retry(loop):
         return False
     heard: set[ir.Variable] = set()
@@ -30,16 +34,15 @@ def may_wait(loop: ir.Loop, finder: EffectFinder) -> bool:
             heard |= effects.variables(Use.WRITE)
         if len(heard) == before:
             break
-    # One thread may listen for its whole block.
-    is_passed_on = any(
-        isinstance(flow, ir.Assign) and _is_shared(flow.target) and is_heard(flow) for flow in flows
-    )
-    return any(is_heard(test) or (is_passed_on and _is_shared(test)) for test in _exit_tests(loop))
+    # It may be passed on through memory, or through a pointer to a variable.
+    is_stored = any(is_heard(flow) and finder.of(flow).stores for flow in flows)
+    is_passed_on = is_stored and (is_idle or any(test.loads for test in tests))
+    return is_passed_on or any(map(is_heard, _exit_tests(loop)))
 
 
-def _is_shared(expression: ir.Expression) -> bool:
-    names = (node for node in ir.walk(expression) if isinstance(node, ir.Name))
-    return any(name.variable.space is ir.Space.SHARED for name in names)
+def may_wait_by_recursion(function: ir.Function, finder: EffectFinder) -> bool:
+    calls_itself = any(function in each.callees for each in ir.reachable(function))
+    return calls_itself and bool(function.body and _listens(function.body, finder))
 
 
 def _listens(node: ir.Node, finder: EffectFinder) -> bool:
@@ -81,17 +84,15 @@ def is_retry(loop: ir.Loop) -> bool:
         for call in ir.walk(node.value)
         if isinstance(call, ir.Call) and (f := callee_of(call)) and f.name.startswith("atomicCAS")
     ]
-    copies = {
+    copies = [
         (_variable(node.target), _variable(node.value))
         for node in ir.walk(loop.body)
         if isinstance(node, ir.Assign)
-    }
+    ]
     match loop.condition, swaps:
         case ir.Binary(operator="!=", left=left, right=right), [(old, assumed)]:
-            return {_variable(left), _variable(right)} == {old, assumed} and (
-                assumed,
-                old,
-            ) in copies
+            is_compared = {_variable(left), _variable(right)} == {old, assumed}
+            return is_compared and [value for to, value in copies if to is assumed] == [old]
     return False
 
 

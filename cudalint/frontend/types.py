@@ -127,7 +127,8 @@ def _lifetime(plain: ClangType) -> Lifetime:
     parts = [*clang.fields(plain), *(each for each in members if each.kind == kinds.BASE_CLASS)]
     types = [clang.canonical_type(clang.type_of(each)) for each in parts]
     if any(each.kind == kinds.DESTRUCTOR for each in members) or any(
-        _kind(each) is Kind.OTHER or _lifetime(each) is not Lifetime.PLAIN for each in types
+        _kind(each) is Kind.OTHER or _lifetime(each) not in (Lifetime.PLAIN, Lifetime.VALUE)
+        for each in types
     ):
         return Lifetime.HIDDEN
     is_fixed = any(clang.is_const(each) or _kind(each) is Kind.REFERENCE for each in types)
@@ -148,13 +149,18 @@ def _is_a_value(members: list[Cursor]) -> bool:
     bodies = (
         part for each in defaults for part in clang.children(each) if part.kind == kinds.BLOCK
     )
-    is_simple = all(clang.is_defaulted(each) or clang.is_definition(each) for each in defaults)
+    is_simple = all(clang.is_defaulted(each) or _is_defined_for_device(each) for each in defaults)
     return (
         (bool(defaults) or not constructors)
         and is_simple
         and not any(map(clang.children, bodies))
         and all(map(clang.is_defaulted, copies))
     )
+
+
+def _is_defined_for_device(function: Cursor) -> bool:
+    parts = {each.kind for each in clang.children(function)}
+    return {kinds.DEVICE_ATTRIBUTE, kinds.BLOCK} <= parts
 
 
 _KINDS = {

@@ -10,6 +10,7 @@ from cudalint.rewrites.layout import Layout
 from cudalint.rewrites.steps import Block, Step
 from cudalint.source import Span
 
+_SPACES = " \t"
 _LINE_END = re.compile(r"[\r\n]")
 
 
@@ -60,8 +61,8 @@ class Commentary:
         return end
 
     def _lines(self, start: int, end: int, margin: str) -> list[str]:
-        first, *rest = self._layout.lines_under(self._code.source.latin1[start:end], margin)
-        last = rest.pop() if rest else ""
-        return [line.rstrip() for line in (first.strip(), *rest, last)][
-            not first.strip() : None if last.strip() else -1
-        ]
+        text = self._code.source.latin1[start:end].lstrip(_SPACES)
+        # A plain `strip` would take the last byte of some UTF-8 letters for a space.
+        first, *rest = (line.rstrip(_SPACES) for line in self._layout.lines_under(text, margin))
+        lines = [first, *rest] if first else rest
+        return lines[:-1] if lines[-1:] == [""] else lines

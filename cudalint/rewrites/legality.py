@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from cudalint import ir
 from cudalint.analysis.cooperation import Cooperation, callee_of, cooperative_calls, reached
-from cudalint.analysis.waiting import may_wait
+from cudalint.analysis.waiting import may_wait, may_wait_by_recursion
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
@@ -56,7 +56,9 @@ def require_no_cooperation(
 
 
 def require_no_waiting(subject: Subject, *nodes: ir.Node, because: str) -> None:
-    for node, _, _ in reached(*nodes):
+    for node, at, _ in reached(*nodes):
+        if (callee := callee_of(node)) and may_wait_by_recursion(callee, subject.effects):
+            raise RefusalError(at, f"`{callee.name}` may wait for another thread, {because}")
         if isinstance(node, ir.Loop) and may_wait(node, subject.effects):
             raise RefusalError(node.span, f"this loop may wait for another thread, {because}")
 

@@ -35,7 +35,7 @@ __global__ void product(const float* a, const float* b, float* c, int n) {
 
 - Of the kernel's accesses, divisions and calls, at least 15% must change with a loop and not with
   the axis. An access weighs 4, a division or function 8, any other operation 1, and a loop's body
-  counts 16 times. The share in the message is of all the work.
+  counts 16 times unless it is known to run fewer. The share in the message is of all the work.
 - Of the axes that qualify, it takes the one that saves the most. Along x a block must stay a whole
   number of warps wide, or a warp would span more rows and lose coalescing. The stride keeps
   neighbouring lanes on neighbouring addresses.

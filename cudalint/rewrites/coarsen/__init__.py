@@ -102,6 +102,7 @@ are cudalint's own.
 from cudalint.rewrites import legality
 from cudalint.rewrites.coarsen import checks
 from cudalint.rewrites.coarsen.actions import Body
+from cudalint.rewrites.coarsen.element_types import guessed_types
 from cudalint.rewrites.coarsen.geometry import AXES, Geometry
 from cudalint.rewrites.coarsen.indices import Indices
 from cudalint.rewrites.coarsen.liveness import Liveness
@@ -134,6 +135,7 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
         assumptions=(
             *outside.assumptions,
             *checks.order_assumptions(subject),
+            *guessed_types(body, arrangement.spread),
             *legality.macro_assumptions(subject, subject.kernel.span),
         ),
         notes=tuple(unshared_loops(arrangement)),

@@ -222,10 +222,6 @@ class Body:
             and node.span.start not in accounted
         }
         action.reads |= action.hidden
-        # Calls show what a lambda does to what it captures, but not to its own copies.
-        if "mutable" in self.code.words(action.span):
-            for local in (*action.hidden, *action.declares):
-                local.escapes = True
         action.writes.update(action.declares)
         assigned = {_assigned(node) for node in action.nodes}
         action.kills = {self._local(each) for each in assigned if each and None not in assigned}

@@ -4,7 +4,7 @@ A uniform variable may be assigned while some sub-threads sit out, if none of th
 That keeps the counter of a loop under a bounds guard single.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from cudalint.rewrites.coarsen.actions import Action, Body, Jump, Local
@@ -21,8 +21,15 @@ class _Control(NamedTuple):
 
 
 class Dependence:
-    def __init__(self, body: Body, liveness: Liveness, sources: Iterable[Action]) -> None:
-        """`sources` are the actions that are known to differ."""
+    def __init__(
+        self,
+        body: Body,
+        liveness: Liveness,
+        sources: Iterable[Action],
+        alike: Container[Action] = (),
+    ) -> None:
+        """`sources` are the actions that are known to differ, and `alike` those known not to."""
+        self._alike = alike
         self.body = body
         self.liveness = liveness
         self.variables: set[Local] = {local for local in body.locals if local.escapes}
@@ -69,7 +76,8 @@ class Dependence:
     def _action(self, action: Action, control: _Control) -> None:
         if control.in_kernel:
             self.divided_by[action] = control.in_kernel
-        if action.mentions & self.variables or any(
+        operands = action.writes if action in self._alike else action.mentions
+        if operands & self.variables or any(
             self._is_partial(jump, control) for jump in action.jumps
         ):
             self.actions.add(action)

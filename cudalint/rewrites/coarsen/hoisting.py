@@ -1,18 +1,20 @@
 """The uniform loads and costly operations within an action that each sub-thread must run."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
-from cudalint.analysis.effects import EffectFinder, Effects
+from cudalint.analysis.effects import THIS, EffectFinder, Effects, Use
 from cudalint.ir import Kind
 from cudalint.rewrites.coarsen.actions import Action
 from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.coarsen.indices import Indices
 from cudalint.source import Span
 
-_COPYABLE = (Kind.BOOL, Kind.INTEGER, Kind.FLOAT, Kind.POINTER, Kind.RECORD)
+_SCALARS = (Kind.BOOL, Kind.INTEGER, Kind.FLOAT, Kind.POINTER)
+_COPYABLE = (*_SCALARS, Kind.RECORD)
 _LARGEST_COPY = 32
 
 
@@ -64,7 +66,7 @@ class Hoister:
         type, span, varying = node.type, node.span, self._dependence.variables
         if type.kind not in _COPYABLE or type.size > _LARGEST_COPY:
             return False
-        if type.lifetime is not ir.Lifetime.PLAIN or _is_bit_field(node):
+        if type.lifetime not in (ir.Lifetime.PLAIN, ir.Lifetime.VALUE) or _is_bit_field(node):
             return False
         if _is_implied_call(node) and not self._is_macro(span):
             return False
@@ -76,6 +78,8 @@ class Hoister:
         if self._code.free_words(span) & {local.name for local in action.mentions & varying}:
             return False
         effects = self._effects.of(node)
+        if {variable.span for variable in effects.uses} & {local.span for local in varying}:
+            return False
         return effects.is_pure and not effects.is_volatile and self._stands_alone(node, root)
 
     def _is_macro(self, span: Span) -> bool:
@@ -129,24 +133,49 @@ def _sure_operands(node: ir.Node, *, is_value: bool) -> Iterator[tuple[ir.Node, 
             yield receiver, bool((callee := callee_of(node)) and callee.pure)
         case ir.Call() | ir.Construct() if callee := callee_of(node):
             # With NDEBUG, an assertion's operand is not evaluated at all.
-            if callee.name != "__cudalint_assert":
-                types = (each.type for each in callee.parameters)
-                for argument in node.arguments:
-                    yield argument, _takes_a_copy(callee, next(types, ir.UNKNOWN))
+            if callee.name == "__cudalint_assert":
+                return
+            if isinstance(node, ir.Call) and node.receiver:
+                yield node.receiver, _only_reads_all_of(callee, None, node.receiver.type)
+            for argument, parameter in zip_longest(node.arguments, callee.parameters):
+                is_copied = parameter and parameter.type.kind is not Kind.REFERENCE
+                if argument and parameter:
+                    yield (
+                        argument,
+                        is_copied or _only_reads_all_of(callee, parameter, argument.type),
+                    )
 
 
-def _takes_a_copy(callee: ir.Function, parameter: ir.Type) -> bool:
-    """Whether a copy serves for a reference: the callee neither takes an address nor stores."""
-    if parameter.kind is not Kind.REFERENCE:
-        return True
-    if not parameter.const_element or not callee.body or callee.result.kind is Kind.REFERENCE:
+def _only_reads_all_of(callee: ir.Function, parameter: ir.Variable | None, type: ir.Type) -> bool:
+    """Whether a copy serves for a reference, or for `this`, and loads no more than the callee."""
+    if not callee.body or callee.result.kind is Kind.REFERENCE:
         return False
-    takes_address = any(
-        isinstance(node, ir.AddressOf)
-        or (isinstance(node, ir.Member) and node.type.kind is Kind.ARRAY)
-        for node in ir.nodes_in(ir.reachable(callee))
-    )
-    return not takes_address and not EffectFinder().of(callee.body).changes_memory
+    nodes = list(ir.walk(callee.body))
+    if any(map(_may_skip_or_keep, nodes)):
+        return False
+    summary = EffectFinder().summary(callee)
+    if not summary or summary.changes_memory or summary.uses.get(parameter or THIS) != Use.READ:
+        return False
+    if type.kind is not Kind.RECORD:
+        return True
+
+    def is_object(node: ir.Node) -> bool:
+        if isinstance(node, ir.Deref):
+            return parameter is None and isinstance(node.pointer, ir.This)
+        return isinstance(node, ir.Name) and node.variable is parameter
+
+    fields = [node for node in nodes if isinstance(node, ir.Member) and is_object(node.base)]
+    roots = [n for n in nodes if (is_object(n) if parameter else isinstance(n, ir.This))]
+    sizes = {each.offset: each.type.size for each in fields if each.type.kind in _SCALARS}
+    return len(roots) == len(fields) and sum(sizes.values()) == type.size
+
+
+def _may_skip_or_keep(node: ir.Node) -> bool:
+    """Whether it might leave an operand unread, or take its address."""
+    if callee := callee_of(node):
+        return any(each.type.kind is Kind.REFERENCE for each in callee.parameters)
+    is_lazy = isinstance(node, ir.Binary) and node.operator in ("&&", "||")
+    return is_lazy or isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Conditional | ir.AddressOf)
 
 
 def _is_bit_field(node: ir.Node) -> bool:

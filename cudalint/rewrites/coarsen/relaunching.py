@@ -241,7 +241,9 @@ def _written_number(
     items = [positions]
     if code.spelling(span)[:2] == ["dim3", "("] and code.partner(positions[1]) == positions[-1]:
         items = code.split(range(positions.start + 2, positions.stop - 1), ",")
-    if axis >= len(items) or not all(items):
+    elif "dim3" in code.words(span):
+        return None
+    if axis >= len(items) or not all(items) or "{" in code.spelling(span):
         return None
     place, types = code.span_of(items[axis]), set()
     for node in nodes:

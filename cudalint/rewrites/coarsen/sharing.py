@@ -1,8 +1,10 @@
 """How much of a kernel's work coarsening along an axis would do once."""
 
+from math import prod
 from typing import NamedTuple
 
 from cudalint.analysis.effects import USUAL_TRIPS, Effects, Use
+from cudalint.analysis.unrolling import constant_trips
 from cudalint.rewrites.coarsen import checks
 from cudalint.rewrites.coarsen.actions import Action, Body
 from cudalint.rewrites.coarsen.geometry import Geometry
@@ -40,7 +42,7 @@ def sharing(subject: Subject, axis: int) -> Sharing | None:
     savings: dict[Span, int] = {}
     for action in body.actions(body.root):
         loops = _loops_round(body, action)
-        trips = USUAL_TRIPS ** len(loops)
+        trips = prod(min(constant_trips(x.nodes[0]) or USUAL_TRIPS, USUAL_TRIPS) for x in loops)
         work += trips * action.effects.work
         heavy_work += trips * action.effects.heavy_work
         if action in pinned:

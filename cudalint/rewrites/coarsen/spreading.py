@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cudalint import ir
+from cudalint.analysis.cooperation import reached
 from cudalint.analysis.effects import THIS, Use
 from cudalint.ir import Kind
 from cudalint.rewrites.coarsen.actions import Body, Local
@@ -54,7 +55,7 @@ class Value(NamedTuple):
 
 def can_spread(body: Body, local: Local, first: Group) -> bool:
     declarator, code = local.declarator, body.code
-    if not declarator or element_type(code, local) is None:
+    if not declarator or element_type(body, local) is None:
         return False
     if any(type.lifetime not in _ASSIGNABLE for type in local.types):
         return False
@@ -72,18 +73,20 @@ def can_spread(body: Body, local: Local, first: Group) -> bool:
         return False
     if local.is_reference and any(local in action.hidden for action in naming):
         return False
-    return initial_values(code, local) is not None and not _keeps_own_address(body, local)
+    return initial_values(body, local) is not None and not _keeps_own_address(body, local)
 
 
-def array_declaration(code: Code, local: Local, name: str, count: int) -> str:
+def array_declaration(body: Body, local: Local, name: str, count: int) -> str:
+    code = body.code
     assert local.declarator
     zeros = " = {}" if _is_zeroed_array(code, local) else ""
     bounds = code.text(local.declarator.bounds)
-    return f"{element_type(code, local)}{name}[{count}]{bounds}{zeros};"
+    return f"{element_type(body, local)}{name}[{count}]{bounds}{zeros};"
 
 
-def initial_values(code: Code, local: Local) -> list[Value] | None:
+def initial_values(body: Body, local: Local) -> list[Value] | None:
     """None if no assignments are sure to do what the declaration does."""
+    code = body.code
     assert local.declarator
     positions = code.positions(local.declarator.initializer)
     if not positions or _is_zeroed_array(code, local):
@@ -97,8 +100,8 @@ def initial_values(code: Code, local: Local) -> list[Value] | None:
         is_place = all(isinstance(x, ir.Subscript | ir.Deref) for x in local.initializers)
         is_place &= not is_direct and not code.macros.hidden_tokens(code.spelling(span)[:1])
         return [Value(span, prefix="&")] if is_place and not _is_class(local) else None
-    if _is_class(local) and is_direct:
-        type = (element_type(code, local) or "").strip()
+    if _is_class(local) and (is_direct or code[value.start].text == "{"):
+        type = (element_type(body, local) or "").strip(" ").removeprefix("struct ")
         return None if " " in type.partition("<")[0] else [Value(span, prefix=type)]
     # Plain data may still have an `operator=` that takes the initialiser's type.
     converts = any(
@@ -150,7 +153,8 @@ def _is_class(local: Local) -> bool:
 
 
 def _keeps_own_address(body: Body, local: Local) -> bool:
-    constructors = (x.constructor for x in local.initializers if isinstance(x, ir.Construct))
+    nodes = (each.node for each in reached(*local.initializers))
+    constructors = (node.constructor for node in nodes if isinstance(node, ir.Construct))
     summaries = map(body.subject.effects.summary, constructors)
     return any(each and THIS in each.variables(Use.ESCAPE) for each in summaries)
 

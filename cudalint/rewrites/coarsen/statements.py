@@ -135,7 +135,7 @@ class StatementWriter:
         return f"*{self._own(local)}" if is_bare else f"(*{self._own(local)})"
 
     def _array_declaration(self, local: Local) -> str:
-        return spreading.array_declaration(self.code, local, self._arrays[local], self.subs.count)
+        return spreading.array_declaration(self.body, local, self._arrays[local], self.subs.count)
 
     def _is_spread(self, action: Action) -> bool:
         return any(local in self._arrays for local in action.declares)
@@ -156,14 +156,14 @@ class StatementWriter:
     def _written_parts(self, action: Action) -> list[Span]:
         if self._is_spread(action):
             return [
-                each.span for each in spreading.initial_values(self.code, action.declares[0]) or ()
+                each.span for each in spreading.initial_values(self.body, action.declares[0]) or ()
             ]
         return [action.span, action.declarator.specifiers] if action.declarator else [action.span]
 
     def _piece(self, action: Action, replacements: Sequence[Edit]) -> Iterator[str]:
         if self._is_spread(action):
             [local] = action.declares
-            for span, subscript, prefix in spreading.initial_values(self.code, local) or ():
+            for span, subscript, prefix in spreading.initial_values(self.body, local) or ():
                 target = f"{self._own(local)}{subscript}"
                 yield from self.lines(span, replacements, f"{target} = {prefix}", ";")
             return

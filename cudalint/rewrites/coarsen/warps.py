@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from cudalint import ir
 from cudalint.analysis.cooperation import Cooperation, callee_of, cooperative_calls, reached
-from cudalint.rewrites.coarsen.actions import Action
+from cudalint.analysis.counting import as_written
+from cudalint.rewrites.coarsen.actions import Action, Body
 from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.rewrite import RefusalError
 
@@ -33,7 +34,8 @@ def _first_split(
     sources = (
         a for a in actions if _reads_the_lane(a, is_flat=is_flat, has_whole_rows=has_whole_rows)
     )
-    lanes = Dependence(body, dependence.liveness, sources)
+    alike = {each for each in actions if has_whole_rows and _numbers_the_warp(body, each)}
+    lanes = Dependence(body, dependence.liveness, sources, alike)
     returns = [jump.span for jump in lanes.jumps if jump.loop is None]
     for action in collective:
         loops = [loop.span for loop in body.loops if loop.span.contains(action.span)]
@@ -61,6 +63,36 @@ def _reads_the_lane(action: Action, *, is_flat: bool, has_whole_rows: bool) -> b
         (_index(node) is not None and id(node) not in harmless) or _is_rank_in_warp(node)
         for node in nodes
     )
+
+
+def _numbers_the_warp(body: Body, action: Action) -> bool:
+    """As in `int row = thread / 32`, where `thread` is never anything but the thread's index."""
+    if len(action.declares) != 1 or len(action.reads) != 1:
+        return False
+    [local], [thread] = action.declares, action.reads
+    quotients, indices = ([as_written(x) for x in each.initializers] for each in (local, thread))
+    is_steady = not thread.escapes and sum(thread in a.writes for a in body.actions(body.root)) == 1
+    return (
+        is_steady
+        and bool(quotients and indices)
+        and all(
+            isinstance(each, ir.Binary)
+            and _counts_warps(each)
+            and isinstance(as_written(each.left), ir.Name)
+            for each in quotients
+        )
+        and all(
+            0 in map(_index, (each, *_added_to_rows(each))) and _has_no_names(each)
+            for each in indices
+        )
+    )
+
+
+def _has_no_names(node: ir.Node) -> bool:
+    """Nor more than one `threadIdx`."""
+    nodes = list(ir.walk(node))
+    is_plain = not any(isinstance(each, ir.Name | ir.Call) for each in nodes)
+    return is_plain and sum(_index(each) is not None for each in nodes) == 1
 
 
 def _index(node: ir.Node) -> int | None:
