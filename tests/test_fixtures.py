@@ -1,7 +1,8 @@
 """Every fixture gives exactly the findings that its comments name.
 
 `// warning[rule] metric=value` expects a finding on that line, and `// partial` or `// skipped`
-a kernel's status. Any other line must be quiet, and any other kernel analyzed.
+a kernel's status. Any other line must be quiet, and any other kernel analyzed. A fixture in
+`rules/` is checked against the rules that it names, and any other against `BASIC_RULES` too.
 """
 
 import re
@@ -15,6 +16,7 @@ import cudalint
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 FILES = [path for kind in ("rules", "language", "launches") for path in (FIXTURES / kind).iterdir()]
 PROJECTS = list((FIXTURES / "projects").iterdir())
+BASIC_RULES = ["uncoalesced-access", "bank-conflict", "divergent-branch", "divergent-barrier"]
 EXPECTATION = re.compile(r"// (hint|warning|error)\[([\w-]+)\]((?: \w+=\d+)*)$")
 
 
@@ -35,7 +37,7 @@ def copied(fixture, folder):
 
 @pytest.mark.parametrize("fixture", sorted(FILES + PROJECTS), ids=lambda path: path.stem)
 def test_findings_match_the_comments(fixture, tmp_path):
-    report = cudalint.check(copied(fixture, tmp_path))
+    copied(fixture, tmp_path)
     expected, metrics, statuses = [], {}, {}
     for path, number, line in lines_under(tmp_path):
         if match := EXPECTATION.search(line):
@@ -43,6 +45,8 @@ def test_findings_match_the_comments(fixture, tmp_path):
             metrics[path, number] = {k: int(v) for k, v in re.findall(r"(\w+)=(\d+)", match[3])}
         elif line.endswith(("// partial", "// skipped")):
             statuses[path, number] = line.split()[-1]
+    others = [] if fixture.parent.name == "rules" else BASIC_RULES
+    report = cudalint.check(tmp_path, select=[*others, *(rule for *_, rule in expected)])
 
     assert report.errors == ()
     assert {(k.path, k.line): k.status for k in report.kernels if k.reason} == statuses

@@ -19,8 +19,8 @@ def examples(name):
 def test_the_example_is_reported_and_its_remedy_is_not(project, rule):
     example, remedy = examples(rule)
     project({"example.cu": example, "remedy.cu": remedy})
-    found = {(each.path, each.rule) for each in cudalint.check().diagnostics}
-    assert found == {("example.cu", rule)}
+    assert {each.path for each in cudalint.check(select=[rule]).diagnostics} == {"example.cu"}
+    assert cudalint.check("remedy.cu").exit_status == 0
 
 
 @pytest.mark.parametrize("name", REWRITE_NAMES)

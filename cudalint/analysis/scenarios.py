@@ -1,6 +1,7 @@
 """The block shapes and arguments to run a kernel with, and the evidence for them."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from cudalint.source import Span
 
 _MOST_OPTIONS = 16
 _MOST_RUNS_PER_SHAPE = 3
+_TRACES_KEPT = 8
 
 
 class Run(NamedTuple):
@@ -35,6 +37,9 @@ class Scenario(NamedTuple):
     evidence: str = ""
     """Where a known shape comes from; empty if it is a guess."""
     launch: Span | None = None
+
+    def traces(self, kernel: ir.Function) -> Iterator[Trace]:
+        return (_traced(run, kernel, self.launch is None) for run in self.runs)
 
 
 def scenarios(
@@ -59,6 +64,14 @@ def known_extents(launch: LaunchSite, axis: int) -> set[int]:
     """The values that one axis of the block is seen to take."""
     extents = (launch.block[axis].substitute(values).constant for values in _choices(launch))
     return {extent for extent in extents if extent}
+
+
+@lru_cache(_TRACES_KEPT)
+def _traced(run: Run, kernel: ir.Function, is_shape_guessed: bool) -> Trace:
+    """A rule's fixes ask for the traces that it has just read."""
+    trace = run.trace(kernel)
+    trace.is_shape_guessed = is_shape_guessed
+    return trace
 
 
 def _of_launch(

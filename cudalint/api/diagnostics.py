@@ -1,19 +1,17 @@
 """Checking one file: from its kernels, through the rules, to lines and columns."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Hashable, Iterator, Mapping
+from functools import partial, reduce
 
 from cudalint import ir
-from cudalint.analysis.scenarios import scenarios
 from cudalint.api.report import Block, Diagnostic, Fix, KernelStatus, Location, Report, Status
 from cudalint.api.suppressions import Suppressions
-from cudalint.api.survey import Sighting, survey
+from cudalint.api.survey import Sighting, scenarios_among, survey
 from cudalint.api.targets import Target
 from cudalint.rewrites.subject import Subject, Usage
 from cudalint.rules import rule_named, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
-from cudalint.rules.finding import no_findings
 from cudalint.source import Span
 
 _MOST_STEPS_A_KERNEL = 1_000_000
@@ -43,36 +41,30 @@ def _diagnostics(
     kernel = sightings[0].kernel
     suppressions = Suppressions(kernel, target.project.sources)
     audible = [each for each in _observations(kernel, results) if not suppressions.silence(each)]
+    offers = None
     for each in writer.one_a_line(kernel, audible):
-        fixes = _fixes(target, sightings, each.finding.fixes)
-        if fixes or rule_named(each.rule).check is not no_findings:
-            yield writer.diagnostic(kernel, each, fixes)
+        diagnostic = writer.diagnostic(kernel, each)
+        if specs := [spec.format(line=diagnostic.line) for spec in each.finding.fixes]:
+            from cudalint.api.drafting import Draft, Offers  # Most files have nothing to fix.
 
-
-def _fixes(target: Target, sightings: list[Sighting], specs: Sequence[str]) -> tuple[Fix, ...]:
-    if not specs:
-        return ()
-    from cudalint.api.drafting import Draft, offered  # Most files have nothing to fix.
-
-    return offered(Draft(target, sightings), specs)
+            offers = offers or Offers(Draft(target, sightings))
+            diagnostic = diagnostic._replace(fixes=offers.among(specs))
+        if diagnostic.fixes or not rule_named(each.rule).needs_fix:
+            yield diagnostic
 
 
 def _evaluate(sightings: list[Sighting], target: Target) -> list[Evaluation]:
     """One for each instance, until the kernel has used up its steps."""
     options, views = target.options, [(each.unit, each.kernel) for each in sightings]
-    subject = Subject(views, target.project.sources, options.defines, Usage)
+    scenarios_of = partial(scenarios_among, sightings, target)
+    subject = Subject(views, target.project.sources, options.defines, scenarios_of, Usage)
     rules = [rule_named(name) for name in options.rules]
-    kernel = sightings[0].kernel
-    configured = options.for_kernel(kernel).block
     results, steps = [], 0
-    for sighting in sightings:
-        for instance in sighting.kernel.instances:
-            if steps > _MOST_STEPS_A_KERNEL:
-                break
-            launches = sighting.launches.get(instance.function, ())
-            ways = scenarios(instance, launches, forced=options.forced_block, configured=configured)
-            results.append(evaluate(instance, ways, rules, subject))
-            steps += results[-1].steps
+    for instance in subject.instances:
+        if steps > _MOST_STEPS_A_KERNEL:
+            break
+        results.append(evaluate(instance, scenarios_of(instance), rules, subject))
+        steps += results[-1].steps
     return results
 
 
@@ -97,9 +89,7 @@ class _Writer:
 
         return worst(observations, line_of)
 
-    def diagnostic(
-        self, kernel: ir.Kernel, observation: Observation, fixes: tuple[Fix, ...]
-    ) -> Diagnostic:
+    def diagnostic(self, kernel: ir.Kernel, observation: Observation) -> Diagnostic:
         rule, finding, instance, scenario, shape = observation
         span = finding.site.within(kernel.span.path)
         start, end = self._locate(span), self._locate(span._replace(start=span.end))
@@ -132,7 +122,7 @@ class _Writer:
             message=finding.message,
             metrics=dict(finding.metrics),
             assumptions=tuple(assumptions),
-            fixes=fixes,
+            fixes=(),
             label=finding.label,
             advice=finding.advice,
             instance=instance.name,

@@ -1,13 +1,13 @@
 """Applying rewrites to a kernel in memory, and checking that the result still parses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.api.report import Fix, safety_of
-from cudalint.api.survey import Sighting, survey
+from cudalint.api.survey import Sighting, scenarios_among, survey
 from cudalint.api.targets import Target
 from cudalint.api.usage import Neighbourhood
 from cudalint.errors import CudalintError
@@ -15,7 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.rewrites.rewrite import Plan, RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.rewrites.subject import Subject
-from cudalint.source.edits import edited
+from cudalint.source.edits import Edit, edited
 
 
 class Draft(NamedTuple):
@@ -36,6 +36,7 @@ class Draft(NamedTuple):
             [(each.unit, each.kernel) for each in views],
             self.target.project.sources,
             options.defines,
+            partial(scenarios_among, views, self.target),
             lambda: around.usage(views),
             options.forced_block or options.for_kernel(self.kernel).block,
         )
@@ -43,26 +44,44 @@ class Draft(NamedTuple):
 
 def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     """It raises `RefusalError`, with a span in `draft`'s text."""
-    subject, plan, target = _edited(draft, spec)
+    subject = draft.subject()
+    plan, target = _edited(draft, subject, spec)
     surveyed = survey(target, (), with_layouts=True, only=draft.kernel.name)
     _require_no_new_errors(subject, target, [each.unit for views in surveyed for each in views])
     return Draft(target, _found_again(draft, surveyed)), plan
 
 
-def offered(draft: Draft, specs: Iterable[str]) -> tuple[Fix, ...]:
-    """Those of the `specs` that apply."""
-    fixes = []
-    for spec in parse_specs(specs):
-        # A unit that cannot be parsed may hold a launch, so that too is a reason not to offer.
-        with suppress(RefusalError, CudalintError):
-            subject, plan, target = _edited(draft, spec)
-            _require_no_new_errors(subject, target, [])
-            fixes.append(Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions))
-    return tuple(fixes)
+class Offers:
+    """Which specs apply to one kernel. Many of its findings may ask for the same edits."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._fixes: dict[str, Fix | None] = {}
+        self._sound: set[tuple[Edit, ...]] = set()
+
+    def among(self, specs: Sequence[str]) -> tuple[Fix, ...]:
+        for spec in specs:
+            if spec not in self._fixes:
+                self._fixes[spec] = self._tried(*parse_specs([spec]))
+        return tuple(filter(None, map(self._fixes.get, specs)))
+
+    @cached_property
+    def _subject(self) -> Subject:
+        return self._draft.subject()
+
+    def _tried(self, spec: Spec) -> Fix | None:
+        try:
+            plan, target = _edited(self._draft, self._subject, spec)
+            if plan.edits not in self._sound:
+                _require_no_new_errors(self._subject, target, [])
+                self._sound.add(plan.edits)
+        except (RefusalError, CudalintError):
+            # A unit that cannot be parsed may hold a launch, so that too is a reason not to offer.
+            return None
+        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions)
 
 
-def _edited(draft: Draft, spec: Spec) -> tuple[Subject, Plan, Target]:
-    subject = draft.subject()
+def _edited(draft: Draft, subject: Subject, spec: Spec) -> tuple[Plan, Target]:
     try:
         plan = spec.rewrite.plan(subject, spec.arguments)
     except RecursionError:
@@ -72,7 +91,7 @@ def _edited(draft: Draft, spec: Spec) -> tuple[Subject, Plan, Target]:
         by_path[edit.span.path].append(edit)
     files = ((subject.sources[path], edits) for path, edits in by_path.items())
     drafts = (file.with_data(edited(file.latin1, edits).encode("latin-1")) for file, edits in files)
-    return subject, plan, draft.target._replace(project=draft.target.project.with_drafts(drafts))
+    return plan, draft.target._replace(project=draft.target.project.with_drafts(drafts))
 
 
 def _require_no_new_errors(subject: Subject, target: Target, parsed: list[ir.Unit]) -> None:

@@ -2,7 +2,7 @@
 
 from cudalint.errors import unknown_name
 from cudalint.rewrites import REWRITE_NAMES, rewrite_named
-from cudalint.rules import RULE_NAMES, rule_named
+from cudalint.rules import OFF_BY_DEFAULT, RULE_NAMES, rule_named
 
 
 def explain(name: str) -> str:
@@ -15,8 +15,11 @@ def explain(name: str) -> str:
 
 
 def rule_summaries() -> list[tuple[str, str, str]]:
-    """Each rule's name, highest severity and one-line summary."""
-    return [(rule.name, rule.severity, rule.summary) for rule in map(rule_named, RULE_NAMES)]
+    """Each rule's name, highest severity or `off`, and one-line summary."""
+    return [
+        (rule.name, "off" if rule.name in OFF_BY_DEFAULT else rule.severity, rule.summary)
+        for rule in map(rule_named, RULE_NAMES)
+    ]
 
 
 def rewrite_summaries() -> list[tuple[str, str]]:

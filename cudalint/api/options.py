@@ -9,7 +9,7 @@ from cudalint.analysis.architectures import ARCHITECTURES, is_valid_block
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings
 from cudalint.project.settings import KernelSettings, Shape
-from cudalint.rules import RULE_NAMES
+from cudalint.rules import OFF_BY_DEFAULT, RULE_NAMES
 
 if TYPE_CHECKING:
     from cudalint import ir
@@ -53,8 +53,9 @@ def combine(settings: Settings, overrides: Overrides) -> Options:
     _validate(overrides, [overrides.block])
     chosen = overrides.select
     if chosen is None:
+        usual = {*RULE_NAMES} - OFF_BY_DEFAULT
         chosen = tuple(
-            set(RULE_NAMES if settings.select is None else settings.select) - {*settings.ignore}
+            {*(usual if settings.select is None else settings.select)} - {*settings.ignore}
         )
     return Options(
         tuple(name for name in RULE_NAMES if name in chosen and name not in overrides.ignore),

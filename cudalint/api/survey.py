@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.launches import find_launches, is_sized
+from cudalint.analysis.scenarios import Scenario, scenarios
 from cudalint.analysis.trace import LaunchSite
 from cudalint.api.targets import Target
 from cudalint.frontend.load import Request, load_unit
@@ -72,6 +73,16 @@ def survey(
     if is_header(path) and not any(each.kernel.instances for each in found.own_sightings()):
         found.visit(path, path.__eq__)
     return list(map(_most_credible, found.sightings.values()))
+
+
+def scenarios_among(
+    sightings: Iterable[Sighting], target: Target, instance: ir.Instance
+) -> list[Scenario]:
+    """The ways that an instance in one of the `sightings` is launched."""
+    own = next(each for each in sightings if instance in each.kernel.instances)
+    forced, configured = target.options.forced_block, target.options.for_kernel(own.kernel).block
+    launches = own.launches.get(instance.function, ())
+    return scenarios(instance, launches, forced=forced, configured=configured)
 
 
 class _Survey:

@@ -1,11 +1,14 @@
 """What a rewrite is, what it gives, and how it says no."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 from cudalint.source.edits import Edit
+
+Allowed: TypeAlias = range | tuple[str, ...] | type[str]
+"""A parameter's values: some numbers, some words, or any name."""
 
 
 class RefusalError(Exception):
@@ -26,6 +29,7 @@ class Arguments(NamedTuple):
     axis: str | None = None
     level: str | None = None
     style: str | None = None
+    array: str | None = None
 
 
 class Relaunch(NamedTuple):
@@ -55,7 +59,7 @@ class Plan(NamedTuple):
 
 class Rewrite(NamedTuple):
     name: str
-    parameters: Mapping[str, range | tuple[str, ...]]
+    parameters: Mapping[str, Allowed]
     """The values that each may take. Every rewrite also takes `line`."""
     plan: Callable[[Subject, Arguments], Plan]
     """It raises `RefusalError`."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.rewrites import rewrite_named
-from cudalint.rewrites.rewrite import Arguments, Rewrite
+from cudalint.rewrites.rewrite import Allowed, Arguments, Rewrite
 
 _LINES = range(1, 10**9)
 _MOST_DIGITS = 18
@@ -36,7 +36,11 @@ def _spec(text: str) -> Spec:
     return Spec(text, rewrite, Arguments(**values))
 
 
-def _value(key: str, text: str, allowed: range | tuple[str, ...]) -> int | str:
+def _value(key: str, text: str, allowed: Allowed) -> int | str:
+    if isinstance(allowed, type):
+        if not text.replace("$", "_").isidentifier():
+            raise CudalintError(f"`{key}` is a variable's name, not `{text}`")
+        return text
     if isinstance(allowed, tuple):
         if text not in allowed:
             raise unknown_name(key, text, allowed)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.effects import EffectFinder
-from cudalint.analysis.trace import LaunchSite, Shape
+from cudalint.analysis.scenarios import Scenario
+from cudalint.analysis.trace import LaunchSite, Shape, Trace
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.layout import Layout
 from cudalint.rewrites.macros import Macros
@@ -40,6 +41,7 @@ class Subject:
         views: Sequence[tuple[ir.Unit, ir.Kernel]],
         sources: Sources,
         defines: Iterable[str],
+        scenarios_of: Callable[[ir.Instance], Sequence[Scenario]],
         find_usage: Callable[[], Usage],
         block: Shape | None = None,
     ) -> None:
@@ -48,6 +50,7 @@ class Subject:
         self.views = views
         self.instances = [instance for _, kernel in views for instance in kernel.instances]
         self.sources = sources
+        self.scenarios_of = scenarios_of
         self.block = block
         """What the user says that it is launched with."""
         self.effects = EffectFinder()
@@ -68,6 +71,16 @@ class Subject:
         callers = self._usage.callers if self._usage else ()
         units = [*(unit for unit, _ in self.views), *(each.unit for each in callers)]
         return list({unit.path: unit for unit in units}.values())
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        """Of each instance, however it may be launched. They guide choices, but prove nothing."""
+        return [
+            trace
+            for instance in self.instances
+            for scenario in self.scenarios_of(instance)
+            for trace in scenario.traces(instance.function)
+        ]
 
     @property
     def bodies(self) -> list[ir.Block]:

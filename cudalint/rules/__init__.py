@@ -3,6 +3,7 @@
 Rules are imported on demand, since they bring in the whole analysis.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -11,14 +12,29 @@ if TYPE_CHECKING:
 
 Severity: TypeAlias = Literal["hint", "warning", "error"]
 
-RULE_NAMES = (
+_PLANNED = (
     "uncoalesced-access",
     "bank-conflict",
     "divergent-branch",
+    "global-accumulator",
+    "double-promotion",
+    "slow-math",
+    "atomic-contention",
+    "local-array",
+    "partial-warp",
     "divergent-barrier",
+    "shared-race",
+    "missing-syncwarp",
+    "invalid-launch",
+    "index-overflow",
+    "shared-reuse",
     "redundant-thread-work",
     "unroll-opportunity",
+    "missing-restrict",
 )
+_WRITTEN = {name.removesuffix(".py").replace("_", "-") for name in os.listdir(__path__[0])}
+RULE_NAMES = tuple(name for name in _PLANNED if name in _WRITTEN)
+OFF_BY_DEFAULT = frozenset({"missing-restrict"})
 
 
 def rule_named(name: str) -> "Rule":

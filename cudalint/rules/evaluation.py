@@ -34,15 +34,13 @@ def evaluate(
     is_complete, steps = True, 0
     for scenario in scenarios:
         agreed: list[Observation] | None = None
-        for run in scenario.runs:
-            trace = run.trace(instance.function)
-            trace.is_shape_guessed = scenario.launch is None
+        for trace in scenario.traces(instance.function):
             is_complete &= trace.is_complete
             steps += trace.steps
             seen = worst(
-                Observation(rule.name, finding, instance, scenario, run.shape)
+                Observation(rule.name, finding, instance, scenario, trace.shape)
                 for rule in rules
-                for finding in (*rule.check(trace), *rule.suggest(trace, subject))
+                for finding in (*rule.check(trace), *rule.examine(trace, subject))
             )
             agreed = seen if agreed is None else mildest_in_common(agreed, seen)
             if not agreed:

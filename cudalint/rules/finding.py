@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     assumptions: frozenset[str] = frozenset()
     related: tuple[tuple[str, Site], ...] = ()
     fixes: tuple[str, ...] = ()
-    """Specs to offer, of which those that are refused are dropped."""
+    """Specs to offer, unless they are refused. `{line}` stands for the line that is reported."""
 
     @property
     def weight(self) -> tuple[int, float]:
@@ -43,8 +43,10 @@ class Rule(NamedTuple):
     check: Callable[[Trace], Iterable[Finding]]
     manual: str
     """Markdown, whose first line is a summary."""
-    suggest: Callable[[Trace, Subject], Iterable[Finding]] = no_findings
-    """Finds what is worth saying only with a fix. A finding that is left with none is dropped."""
+    examine: Callable[[Trace, Subject], Iterable[Finding]] = no_findings
+    """Like `check`, for what needs the text too."""
+    needs_fix: bool = False
+    """A finding is worth saying only with a fix, and is dropped if it is left with none."""
 
     @property
     def summary(self) -> str:

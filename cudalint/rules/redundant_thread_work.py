@@ -68,7 +68,7 @@ _LEAST_THREADS_LEFT = {4: (64, 32_768), 2: (32, 8_192)}
 """By factor: in a block, and in the grid."""
 
 
-def suggest(trace: Trace, subject: Subject) -> Iterator[Finding]:
+def examine(trace: Trace, subject: Subject) -> Iterator[Finding]:
     if not _may_gain(trace):
         return
     axes = [axis for name, axis in builtins_used(trace.function) if name == "threadIdx"]
@@ -134,4 +134,4 @@ def _sharing(subject: Subject, axis: int) -> "Sharing | None":
     return sharing(subject, axis)
 
 
-RULE = Rule("redundant-thread-work", "hint", no_findings, __doc__ or "", suggest)
+RULE = Rule("redundant-thread-work", "hint", no_findings, __doc__ or "", examine, needs_fix=True)

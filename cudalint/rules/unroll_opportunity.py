@@ -99,7 +99,7 @@ _WAITING_SUM = _Opportunity(
 )
 
 
-def suggest(trace: Trace, subject: Subject) -> list[Finding]:
+def examine(trace: Trace, subject: Subject) -> list[Finding]:
     return _findings(trace.function, subject)
 
 
@@ -160,4 +160,4 @@ def _spans_grid(step: ir.Expression, subject: Subject) -> bool:
     return any(isinstance(node, ir.Builtin) and node.name == "gridDim" for node in nodes)
 
 
-RULE = Rule("unroll-opportunity", "hint", no_findings, __doc__ or "", suggest)
+RULE = Rule("unroll-opportunity", "hint", no_findings, __doc__ or "", examine, needs_fix=True)
