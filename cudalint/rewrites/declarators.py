@@ -1,6 +1,7 @@
 """The parts of a variable's declaration, as they are written."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cudalint import ir
@@ -45,6 +46,17 @@ def declarators(code: Code, span: Span, variables: Sequence[ir.Variable]) -> lis
         found.append(declarator._replace(specifiers=(found or [declarator])[0].specifiers))
         first = stop + 1
     return found if first == end + 1 else []
+
+
+def is_restricted(code: Code, parameter: ir.Variable) -> bool:
+    """Whether the pointer itself is `__restrict__`, under every definition of a macro."""
+    spelled = code.spelling(parameter.span) if code.span.contains(parameter.span) else []
+    before = spelled[: spelled.index(parameter.name)] if parameter.name in spelled else []
+    for word in takewhile(str.isidentifier, reversed(before)):
+        bodies = {each.body.strip() for each in code.macros.definitions.get(word, ())}
+        if (bodies or {word}) <= RESTRICT:
+            return True
+    return False
 
 
 def _is_restrict(code: Code, position: int) -> bool:
