@@ -14,6 +14,8 @@ class Architecture(NamedTuple):
 
 
 MOST_THREADS_PER_BLOCK = 1024
+SHARED_BYTES_UNASKED = 48 * _KIB
+"""What a block may have unless its kernel opts in to more."""
 LARGEST_BLOCK = (1024, 1024, 64)
 LARGEST_GRID = (2**31 - 1, 65535, 65535)
 

@@ -5,13 +5,16 @@ from collections.abc import Hashable, Iterator, Mapping
 from functools import partial, reduce
 
 from cudalint import ir
+from cudalint.analysis.launch_review import least_shape
+from cudalint.api.launch_checks import LaunchFinding, launch_findings
 from cudalint.api.report import Block, Diagnostic, Fix, KernelStatus, Location, Report, Status
 from cudalint.api.suppressions import Suppressions
-from cudalint.api.survey import Sighting, scenarios_among, survey
+from cudalint.api.survey import Sighting, Survey, scenarios_among, survey, survey_with_launches
 from cudalint.api.targets import Target
 from cudalint.rewrites.subject import Subject, Usage
 from cudalint.rules import rule_named, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
+from cudalint.rules.finding import no_findings
 from cudalint.source import Span
 
 _MOST_STEPS_A_KERNEL = 1_000_000
@@ -22,7 +25,11 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     writer = _Writer(target, shown)
     diagnostics: list[Diagnostic] = []
     statuses = []
-    for sightings in survey(target, shown):
+    rules = map(rule_named, target.options.rules)
+    of_launches = [rule for rule in rules if rule.check_launch is not no_findings]
+    found = survey_with_launches(target, shown) if of_launches else Survey(survey(target, shown))
+    diagnostics += map(writer.of_launch, launch_findings(target, found, of_launches))
+    for sightings in found.kernels:
         results = _evaluate(sightings, target)
         diagnostics += _diagnostics(target, sightings, results, writer)
         statuses.append(writer.status(sightings, results))
@@ -39,8 +46,10 @@ def _diagnostics(
     target: Target, sightings: list[Sighting], results: list[Evaluation], writer: "_Writer"
 ) -> Iterator[Diagnostic]:
     kernel = sightings[0].kernel
-    suppressions = Suppressions(kernel, target.project.sources)
-    audible = [each for each in _observations(kernel, results) if not suppressions.silence(each)]
+    functions = [each.function for each in kernel.instances]
+    suppressions = Suppressions(functions, target.project.sources, kernel.span)
+    observed = _observations(kernel, results)
+    audible = [each for each in observed if not suppressions.cover(each.rule, each.finding.site)]
     offers = None
     for each in writer.one_a_line(kernel, audible):
         diagnostic = writer.diagnostic(kernel, each)
@@ -127,6 +136,38 @@ class _Writer:
             advice=finding.advice,
             instance=instance.name,
             block=Block(shape, scenario.evidence or None, launch),
+            related=tuple(related),
+        )
+
+    def of_launch(self, found: LaunchFinding) -> Diagnostic:
+        rule, finding, launch = found
+        span, kernel = finding.site.span, launch.kernel
+        start, end = self._locate(span, "launched"), self._locate(span._replace(start=span.end))
+        verb = "defined" if kernel.is_defined else "declared"
+        related = [self._locate(kernel.span, f"`{kernel.name}` is {verb}")]
+        for stage in reversed(launch.route[:-1]):
+            if len(stage.exits) == 1:
+                related.append(
+                    self._locate(stage.exits[0].span, f"called by `{stage.function.name}`")
+                )
+        block = launch.blocks[0]
+        return Diagnostic(
+            rule=rule,
+            severity=finding.severity,
+            path=start.path,
+            line=start.line,
+            column=start.column,
+            end_line=end.line,
+            end_column=end.column,
+            kernel=kernel.name,
+            message=finding.message,
+            metrics=dict(finding.metrics),
+            assumptions=tuple(sorted(finding.assumptions)),
+            fixes=(),
+            label=finding.label,
+            advice=finding.advice,
+            instance=kernel.name,
+            block=Block(least_shape(block), None if None in block else "the launch", start),
             related=tuple(related),
         )
 

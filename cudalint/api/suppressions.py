@@ -1,12 +1,12 @@
 """`// cudalint: ignore[rule, rule] reason`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
 from cudalint import ir
-from cudalint.rules.evaluation import Observation
+from cudalint.analysis.trace import Site
 from cudalint.source import Sources, Span
 from cudalint.source.lexing import code_only, comments
 
@@ -21,18 +21,19 @@ class _Silence(NamedTuple):
 
 
 class Suppressions:
-    """The comments that bear on one kernel and its helpers."""
+    """The comments that bear on some functions and their helpers."""
 
-    def __init__(self, kernel: ir.Kernel, sources: Sources) -> None:
-        self._kernel = kernel
+    def __init__(self, roots: Sequence[ir.Function], sources: Sources, *outer: Span) -> None:
+        """`outer` are definitions that start before their functions do, as a template's does."""
+        self._roots = roots
+        self._outer = outer
         self._sources = sources
         self._by_path: dict[str, list[_Silence]] = {}
 
-    def silence(self, observation: Observation) -> bool:
-        """Whether a comment covers the finding, or any call on the way to it."""
-        site = observation.finding.site
+    def cover(self, rule: str, site: Site) -> bool:
+        """Whether a comment silences the rule there, or at any call on the way."""
         return any(
-            observation.rule in rules and covered.start <= span.start < covered.end
+            rule in rules and covered.start <= span.start < covered.end
             for span in (site.span, *site.calls)
             for rules, covered in self._silences(span.path)
         )
@@ -63,9 +64,9 @@ class Suppressions:
 
     @cached_property
     def _spans(self) -> set[Span]:
-        spans = {self._kernel.span}
-        for instance in self._kernel.instances:
-            for function in ir.reachable(instance.function):
+        spans = set(self._outer)
+        for root in self._roots:
+            for function in ir.reachable(root):
                 nodes = ir.nodes_in([function])
                 spans |= {function.span, *(n.span for n in nodes if isinstance(n, _STATEMENTS))}
         return spans

@@ -1,6 +1,8 @@
 """Finding the kernels of one file, and their instances and launches wherever those may be."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -10,12 +12,17 @@ from cudalint.analysis.scenarios import Scenario, scenarios
 from cudalint.analysis.trace import LaunchSite
 from cudalint.api.targets import Target
 from cudalint.frontend.load import Request, load_unit
+from cudalint.frontend.outline import LAUNCH_TEXT
 from cudalint.project.index import distance, is_header
 from cudalint.source import Span
+from cudalint.source.lexing import code_only
 
 _MOST_UNITS = 8
 """How many other translation units are parsed for the sake of one file."""
 _PLENTY_OF_INSTANCES = 32
+_LAUNCHED_BACKWARDS = re.compile(rb"<\s*<\s*<[\s\\)]*(?:>[^;{}]*?<\s*|\][^;{}]*?\[\s*)?(\w+)")
+"""The name before `<<<`, in text that is reversed."""
+_LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel\w*")
 
 
 class Sighting(NamedTuple):
@@ -46,6 +53,14 @@ class Sighting(NamedTuple):
         return is_real, bool(instances), self.is_whole, bool(self.sites)
 
 
+class Survey(NamedTuple):
+    kernels: list[list[Sighting]]
+    launches: Sequence[tuple[ir.Unit, dict[ir.Function, list[LaunchSite]]]] = ()
+    """All that were found in each unit, whether or not it has their kernels."""
+    launching_files: Sequence[str] = ()
+    """Those whose launches were all looked for."""
+
+
 def survey(
     target: Target, checked_elsewhere: Container[str], *, with_layouts: bool = False, only: str = ""
 ) -> list[list[Sighting]]:
@@ -53,26 +68,52 @@ def survey(
 
     It is quicker for `only` the kernels of one name.
     """
-    found = _Survey(target, Request(with_layouts=with_layouts, only=only))
+    return _surveyed(
+        target, checked_elsewhere, Request(with_layouts=with_layouts, only=only)
+    ).kernels
+
+
+def survey_with_launches(target: Target, checked_elsewhere: Container[str]) -> Survey:
+    """With the launches in the file, and in those of its headers that are not checked elsewhere."""
+    path, project = target.path, target.project
+    reached = [path] if is_header(path) else project.reached_from(path)
+    files = [each for each in reached if each == path or each not in checked_elsewhere]
+    names = {file: _launched_in(project.sources[file].data) for file in files}
+    request = Request(entry_points=sorted(set().union(*names.values())))
+    found = _surveyed(target, checked_elsewhere, request)
+    return found._replace(launching_files=files)
+
+
+def _launched_in(data: bytes) -> set[str]:
+    """Words that lead to the functions that launch. It only narrows what is lowered."""
+    if not LAUNCH_TEXT.search(data):
+        return set()
+    code = code_only(data)
+    names = {name[::-1] for name in _LAUNCHED_BACKWARDS.findall(code[::-1])}
+    return set(map(os.fsdecode, names.union(_LAUNCH_CALL.findall(code))))
+
+
+def _surveyed(target: Target, checked_elsewhere: Container[str], request: Request) -> Survey:
+    found = _Survey(target, request)
     path, project = target.path, target.project
 
     def is_ours(file: str) -> bool:
         return file == path or file not in checked_elsewhere
 
     files = [path] if is_header(path) else filter(is_ours, project.reached_from(path))
-    if not any(map(project.may_hold_kernels, files)):
-        return []
+    if not request.entry_points and not any(map(project.may_hold_kernels, files)):
+        return Survey([])
     if not is_header(path):
         found.visit(path, is_ours)
         found.visit_callers()
-    if not found.is_settled():
+    if not found.is_settled() or (is_header(path) and request.entry_points):
         for unit in found.includers():
             found.visit(unit, path.__eq__)
             if found.has_plenty():
                 break
     if is_header(path) and not any(each.kernel.instances for each in found.own_sightings()):
         found.visit(path, path.__eq__)
-    return list(map(_most_credible, found.sightings.values()))
+    return Survey(list(map(_most_credible, found.sightings.values())), found.launches)
 
 
 def scenarios_among(
@@ -89,6 +130,7 @@ class _Survey:
     def __init__(self, target: Target, request: Request) -> None:
         self._request = request
         self.sightings: dict[tuple[Span, str], list[Sighting]] = {}
+        self.launches: list[tuple[ir.Unit, dict[ir.Function, list[LaunchSite]]]] = []
         self._target = target
         self._project = target.project
         self._units: list[ir.Unit] = []
@@ -118,7 +160,8 @@ class _Survey:
         guess_in = [self._target.path] * (not self._units or path == self._target.path)
         unit = self._load(path, self._request._replace(lowers=lowers, guess_in=guess_in))
         self._units.append(unit)
-        launches = find_launches(unit.launchers) if unit.kernels else {}
+        launches = find_launches(unit.launchers)
+        self.launches.append((unit, launches))
         for kernel in unit.kernels:
             sighting = Sighting(unit, kernel, launches)
             if kernel.name_span.path == self._target.path or sighting.sites:

@@ -64,9 +64,12 @@ def _notes(diagnostic: Diagnostic) -> Iterator[str]:
     note = f"block {shape_text(shape)}"
     if source:
         note += f", from {source}" + (f" at {launch.path}:{launch.line}" if launch else "")
-    yield (
-        note if diagnostic.instance == diagnostic.kernel else f"{note}, for `{diagnostic.instance}`"
-    )
+    if diagnostic.instance != diagnostic.kernel:
+        note += f", for `{diagnostic.instance}`"
+    if not launch or launch[1:] != (diagnostic.path, diagnostic.line, diagnostic.column):
+        yield note
+    elif source:
+        yield f"block {shape_text(shape)}"
     for related in diagnostic.related:
         yield f"{related.message} at {related.path}:{related.line}"
     for assumption in diagnostic.assumptions:

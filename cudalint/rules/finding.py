@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from cudalint.analysis.launch_review import Launch
 from cudalint.analysis.trace import Site, Trace
 from cudalint.rewrites.subject import Subject
 from cudalint.rules import Severity
@@ -47,6 +48,8 @@ class Rule(NamedTuple):
     """Like `check`, for what needs the text too."""
     needs_fix: bool = False
     """A finding is worth saying only with a fix, and is dropped if it is left with none."""
+    check_launch: Callable[[Launch], Iterable[Finding]] = no_findings
+    """Called for each launch in the file, valid or not, and for each chain of calls to it."""
 
     @property
     def summary(self) -> str:
