@@ -1,10 +1,15 @@
 """How far nvcc unrolls a loop unasked. An estimate, fitted to nvcc 13.0 for sm_90."""
 
+import re
+
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of, reached
 from cudalint.analysis.counting import Counting, as_written, counting_of, geometric_trips
 from cudalint.analysis.effects import EffectFinder, Use
+from cudalint.source import Sources
 
+MOST_COPIES = 64
+"""That it is sensible to ask for."""
 USUAL_FACTOR = 4
 """For a loop whose trips can be counted before it starts."""
 
@@ -15,6 +20,13 @@ _OPERATIONS = (
     *(ir.Call, ir.Opaque, ir.If, ir.Case, ir.Loop, ir.Jump),
 )
 _WITH_LOOPS = frozenset({"sin", "cos", "tan", "sincos", "sinf", "cosf", "tanf", "sincosf"})
+_FACTOR = re.compile(rb"pragma\s+(?:nounroll|unroll[\s(]+(\d+)\b(?![ \t]*[-+*<]))")
+
+# nvcc goes much further where unrolling would put an array in registers.
+_MOST_SIZE_FOR_AN_ARRAY = 7500
+_MOST_TRIPS_FOR_AN_ARRAY = 400
+_SIZE_OF_A_LASTING_LOOP = 120
+_SIZES_ONCE_INLINED = {"sinf": 320, "cosf": 320, "tanf": 320, "sincosf": 320, "powf": 240}
 
 
 def size_of(*nodes: ir.Node) -> int:
@@ -32,10 +44,27 @@ def is_unrolled_in_full(loop: ir.Loop) -> bool:
     return trips is not None and trips * _unrolled_size(loop.body) <= _MOST_SIZE_IN_FULL
 
 
+def is_too_heavy_for_an_array(loop: ir.Loop, trips: int) -> bool:
+    """Whether it surely stays a loop, even though its counter indexes a thread's own array."""
+    inner = [constant_trips(each) for each in ir.walk(loop.body) if isinstance(each, ir.Loop)]
+    if trips * max(filter(None, inner), default=1) >= _MOST_TRIPS_FOR_AN_ARRAY:
+        return True
+    calls = sum(_size_once_inlined(each.node) for each in reached(loop.body))
+    size = _unrolled_size(loop.body) + calls + _SIZE_OF_A_LASTING_LOOP * (None in inner)
+    return trips * size >= _MOST_SIZE_FOR_AN_ARRAY
+
+
+def asked_factor(loop: ir.Loop, sources: Sources) -> int | None:
+    """That of its pragma, if it is a plain number."""
+    pragma = loop.pragma
+    found = pragma and _FACTOR.search(sources[pragma.path].data, pragma.start, pragma.end)
+    return int(found[1] or 1) if found else None
+
+
 def is_unrolled_in_part(loop: ir.Loop, finder: EffectFinder) -> bool:
     """By `USUAL_FACTOR` or more."""
     counting = counting_of(loop)
-    if not counting or not can_be_counted(counting) or _has_lasting_loop(loop.body):
+    if not counting or not can_be_counted(counting) or has_lasting_loop(loop.body):
         return False
     head, body = finder.of(*filter(None, (counting.bound, counting.step))), finder.of(loop.body)
     if (head.variables(Use.READ) | {counting.counter}) & body.variables(Use.WRITE):
@@ -59,7 +88,14 @@ def _unrolled_size(node: ir.Node) -> int:
     return size_of(node) + sum((trips - 1) * size for trips, size in copies)
 
 
-def _has_lasting_loop(body: ir.Statement) -> bool:
+def _size_once_inlined(node: ir.Node) -> int:
+    callee = callee_of(node)
+    if not callee or not callee.library or callee.result.size > 4:
+        return 0
+    return _SIZES_ONCE_INLINED.get(callee.name) or _SIZES_ONCE_INLINED.get(f"{callee.name}f", 0)
+
+
+def has_lasting_loop(body: ir.Node) -> bool:
     for node, _, _ in reached(body):
         callee = callee_of(node)
         if callee and callee.library and callee.name in _WITH_LOOPS:

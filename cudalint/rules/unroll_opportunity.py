@@ -52,8 +52,9 @@ Only of an innermost loop with no pragma, and only where the rewrite applies.
 - A light grid-stride loop that only reads and accumulates, and whose step may wrap the counter, as
   any unsigned one may. After `unroll`, the loads of four trips are under way at once.
 
-It never reports a loop with a constant number of trips, or one that nvcc unrolls. The gain depends
-on the data and on the number of trips, so time the fix with `cudalint verify`.
+It never reports a loop with a constant number of trips, one that nvcc unrolls, or one that
+`local-array` reports. The gain depends on the data and on the number of trips, so time the fix with
+`cudalint verify`.
 """
 
 from collections.abc import Iterator
@@ -62,6 +63,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.counting import counting_of, is_steady
+from cudalint.analysis.local_memory import local_arrays
 from cudalint.analysis.narrowing import bisects, branches_in, stays_false
 from cudalint.analysis.trace import Site, Trace
 from cudalint.analysis.unrolling import can_be_counted, constant_trips, size_of
@@ -107,7 +109,8 @@ def examine(trace: Trace, subject: Subject) -> list[Finding]:
 def _findings(kernel: ir.Function, subject: Subject) -> list[Finding]:
     findings = []
     for loop in _innermost_loops(kernel):
-        if found := _opportunity(loop, subject):
+        found = _opportunity(loop, subject)
+        if found and not _is_over_a_local_array(loop, kernel, subject):
             head = loop.span._replace(end=loop.span.start + len(loop.keyword))
             fix = f"{found.spec},line={subject.line_of(head)}"
             findings.append(
@@ -123,6 +126,11 @@ def _innermost_loops(kernel: ir.Function) -> Iterator[ir.Loop]:
         is_innermost = not any(isinstance(each, ir.Loop) for each in ir.walk(loop.body))
         if is_innermost and not loop.pragma and constant_trips(loop) is None:
             yield loop
+
+
+def _is_over_a_local_array(loop: ir.Loop, kernel: ir.Function, subject: Subject) -> bool:
+    arrays = local_arrays(kernel, subject.sources)
+    return any(each.span == loop.span for array in arrays for each in array.loops)
 
 
 def _opportunity(loop: ir.Loop, subject: Subject) -> _Opportunity | None:

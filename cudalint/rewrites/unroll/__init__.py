@@ -75,6 +75,7 @@ other code, or change the type of a variable in its head, that is listed as an a
 from functools import partial
 
 from cudalint.analysis.unrolling import (
+    MOST_COPIES,
     USUAL_FACTOR,
     constant_trips,
     is_unrolled_in_full,
@@ -86,8 +87,6 @@ from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.unroll.pragma import with_pragma
 from cudalint.rewrites.unroll.source import in_source
 
-_MOST_COPIES = 64
-
 
 def plan(subject: Subject, arguments: Arguments) -> Plan:
     return first_plan(subject, arguments.line, partial(_unrolled, arguments))
@@ -95,7 +94,7 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
 
 def _unrolled(arguments: Arguments, chosen: Chosen) -> Plan:
     trips = [constant_trips(node) for node in chosen.nodes]
-    is_short = all(each is not None and each <= _MOST_COPIES for each in trips)
+    is_short = all(each is not None and each <= MOST_COPIES for each in trips)
     in_full = is_short or all(map(is_unrolled_in_full, chosen.nodes))
     factor = arguments.factor or (None if in_full else USUAL_FACTOR)
     style = arguments.style or ("source" if _is_done_unasked(chosen, factor) else "pragma")
@@ -117,7 +116,7 @@ def _is_done_unasked(chosen: Chosen, factor: int | None) -> bool:
 
 REWRITE = Rewrite(
     "unroll",
-    {"factor": range(2, _MOST_COPIES + 1), "style": ("pragma", "source")},
+    {"factor": range(2, MOST_COPIES + 1), "style": ("pragma", "source")},
     plan,
     __doc__ or "",
 )
