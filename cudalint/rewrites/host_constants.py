@@ -21,7 +21,6 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     ">>": operator.rshift,
 }
 _MAY_CHANGE = (ir.Assign, ir.Increment, ir.Call, ir.Construct, ir.AddressOf, ir.Declare, ir.Opaque)
-_SURELY_FITS = range(1, 1 << 15)
 _TYPE_WORDS = frozenset({"dim3", "int", "unsigned", "size_t", "long", "const"})
 
 
@@ -69,7 +68,8 @@ class HostConstants:
             case ir.Binary(operator=symbol) if symbol in _OPERATORS:
                 left, right = self._number(node.left), self._number(node.right)
                 value = _OPERATORS[symbol](left, right) if left and right else None
-        return value if value in _SURELY_FITS else None
+        surely_fits = value is not None and 0 < value < 1 << min(8 * node.type.size, 32) - 1
+        return value if surely_fits else None
 
     def _only_value(self, variable: ir.Variable) -> ir.Expression | None:
         """Its initialiser, if nothing changes it afterwards."""

@@ -46,6 +46,19 @@ def launch_text(launch: Launch) -> LaunchText:
     return LaunchText(node.span, grid, block, arguments)
 
 
+def is_statement(launch: Launch) -> bool:
+    """Whether it is one of its own, so that another can be put before it."""
+    code, (function, node) = launch.code, launch.nodes[0]
+    positions = code.positions(node.span)
+    body = ir.nodes_in([function])
+    return (
+        any(isinstance(each, ir.Evaluate) and each.expression is node for each in body)
+        and code[positions.stop].text == ";"
+        and code[positions.start - 1].text != "("
+        and not code.is_in_macro(node.span)
+    )
+
+
 def preceded(
     launch: Launch, layout: Layout, lines: Sequence[str], edits: Sequence[Edit]
 ) -> list[Edit]:
@@ -55,9 +68,7 @@ def preceded(
         return list(edits)
     positions, body = code.positions(node.span), list(ir.nodes_in([function]))
     before = code[positions.start - 1]
-    is_statement = any(isinstance(each, ir.Evaluate) and each.expression is node for each in body)
-    is_statement &= code[positions.stop].text == ";" and before.text != "("
-    if not is_statement or code.is_in_macro(node.span):
+    if not is_statement(launch):
         reason = "this launch needs a statement before it, but is not a statement of its own"
         raise RefusalError(launch.name, reason)
     margin = layout.margin_at(node.span.start)

@@ -1,16 +1,8 @@
-"""When a kernel's body can be coarsened.
-
-In a race-free kernel, threads may run in any order between barriers, so long as each keeps its own.
-Coarsening picks one such order. These checks rule out the code for which that is not enough.
-"""
+"""When a kernel's body can be coarsened, which runs its threads in one particular order."""
 
 from cudalint import ir
-from cudalint.analysis.atomics import Order, order_dependences
-from cudalint.analysis.cooperation import (
-    Cooperation,
-    reached,
-)
-from cudalint.rewrites import legality, steps
+from cudalint.analysis.cooperation import Cooperation, reached
+from cudalint.rewrites import legality, steps, thread_order
 from cudalint.rewrites.coarsen.actions import Body
 from cudalint.rewrites.coarsen.dependence import Dependence
 from cudalint.rewrites.coarsen.geometry import Geometry
@@ -19,10 +11,7 @@ from cudalint.rewrites.coarsen.schedule import groups_in
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 
-_ASSUMED = {
-    Order.ROUNDS: "atomic sums of floats may be rounded in another order",
-    Order.MAY_SHOW: "no result depends on the order in which threads reach their atomics",
-}
+order_assumptions = thread_order.order_assumptions
 
 
 def require_coarsenable(subject: Subject, geometry: Geometry) -> None:
@@ -33,29 +22,19 @@ def require_coarsenable(subject: Subject, geometry: Geometry) -> None:
     legality.require_harmless_arms(subject)
     legality.require_modelled(*bodies)
     legality.require_no_goto(*bodies)
-    for word in subject.code.words(subject.kernel.span) & {"__cluster_dims__", "__block_size__"}:
-        raise RefusalError(subject.kernel.name_span, f"`{word}` fixes the shape of the launch")
+    thread_order.require_free_shape(subject)
     if geometry.level == "thread":
         _require_independent_threads(subject)
     else:
         _require_independent_blocks(subject)
-    for at, atomic, order in order_dependences(*bodies):
-        if order is Order.SHOWS:
-            reason = f"results depend on the order in which threads reach `{atomic.name}`"
-            raise RefusalError(at, reason)
+    thread_order.require_unordered_atomics(subject)
 
 
 def _require_independent_threads(subject: Subject) -> None:
     bodies = subject.bodies
     because = "and coarsening threads changes which of them run together"
     legality.require_no_cooperation(bodies, allowed=[Cooperation.BARRIER], because=because)
-    legality.require_no_waiting(subject, *bodies, because="which could then never get its turn")
-    for node, at, _ in reached(*bodies):
-        if (
-            isinstance(node, ir.Name | ir.Member | ir.Subscript | ir.Deref)
-            and node.type.is_volatile
-        ):
-            raise RefusalError(at, "a `volatile` access may rely on a warp's lanes keeping in step")
+    thread_order.require_no_lockstep(subject)
 
 
 def _require_independent_blocks(subject: Subject) -> None:
@@ -118,7 +97,3 @@ def require_editable_jumps(arrangement: Arrangement) -> None:
                 if span in looped or any(loop.span.contains(span) for loop in inner):
                     reason = f"this `{keyword}` leaves a loop that has to be repeated whole"
                     raise RefusalError(span, reason)
-
-
-def order_assumptions(subject: Subject) -> list[str]:
-    return sorted({_ASSUMED[order] for _, _, order in order_dependences(*subject.bodies)})

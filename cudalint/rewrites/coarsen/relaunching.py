@@ -1,6 +1,5 @@
 """What coarsening changes outside the kernel's body: its launches and its declarations."""
 
-from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple
 
@@ -13,8 +12,13 @@ from cudalint.rewrites.coarsen import signature
 from cudalint.rewrites.coarsen.geometry import AXES, Geometry
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.host_constants import HostConstants
+from cudalint.rewrites.launch_shapes import (
+    ShapeNames,
+    ending_the_program,
+    unseen_launches,
+    written_extents,
+)
 from cudalint.rewrites.launch_text import as_operand, including_stdio, launch_text, preceded
-from cudalint.rewrites.names import Names
 from cudalint.rewrites.rewrite import Plan, RefusalError, Relaunch
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch, Uses
@@ -66,42 +70,22 @@ def relaunch(
     for each in uses.declarations:
         if any(edit.span.path == each.name.path for edit in edits):
             uses.require_unshared(each.name)
-    if uses.overload and subject.macros.has_conditionals:
-        name = subject.kernel.name
-        editor.assumptions.append(f"no other -D makes a launch choose another overload of `{name}`")
-    editor.assumptions += _unseen_instances(subject, uses.launches)
-    elsewhere = _launches_elsewhere(subject, geometry, extent_name, has_any=bool(uses.launches))
-    return Plan("", tuple(edits), (*elsewhere, *dict.fromkeys(editor.assumptions)), change)
+    yours = [] if uses.launches else [_left_to_the_user(subject, geometry, extent_name)]
+    assumptions = [*yours, *unseen_launches(subject, uses), *editor.assumptions]
+    return Plan("", tuple(edits), tuple(dict.fromkeys(assumptions)), change)
 
 
-def _unseen_instances(subject: Subject, launches: list[Launch]) -> Iterator[str]:
-    """A template that launches a template may be given other arguments under an `#if`."""
-    is_template = subject.instances[0].name != subject.kernel.name
-    for launch in launches:
-        for function, _ in launch.nodes:
-            is_generic = is_template and ">" in function.symbol
-            if is_generic and launch.code.macros.is_under_a_conditional(function.name):
-                yield f"no other -D gives `{function.name}` other template arguments"
-
-
-def _launches_elsewhere(
-    subject: Subject, geometry: Geometry, extent_name: str, *, has_any: bool
-) -> Iterator[str]:
+def _left_to_the_user(subject: Subject, geometry: Geometry, extent_name: str) -> str:
     name, letter = subject.kernel.name, geometry.letter
-    if has_any:
-        is_in_header = any(unit.path != subject.kernel.span.path for unit, _ in subject.views)
-        if is_in_header or any(each.function.is_exported for each in subject.instances):
-            yield f"nothing outside the project's files launches `{name}`"
-    elif geometry.level == "thread":
-        yield (
+    if geometry.level == "thread":
+        return (
             f"you divide the block's {letter} by {geometry.factor} wherever `{name}` is launched, "
             f"from a multiple of {geometry.period}: no launch was found"
         )
-    else:
-        yield (
-            f"you pass the grid's {letter} as `{extent_name}` wherever `{name}` is launched, "
-            f"and make it `{_fewer_blocks(letter, geometry)}`: no launch was found"
-        )
+    return (
+        f"you pass the grid's {letter} as `{extent_name}` wherever `{name}` is launched, "
+        f"and make it `{_fewer_blocks(letter, geometry)}`: no launch was found"
+    )
 
 
 def _seen_threads(launch: Launch) -> int:
@@ -122,7 +106,7 @@ class _LaunchEditor:
         self._subject = subject
         self._geometry = geometry
         self._is_first = is_first
-        self._names: dict[str, Names] = {}
+        self._shapes = ShapeNames(subject)
 
     def edits(self, launch: Launch) -> list[Edit]:
         if self._geometry.level == "thread":
@@ -181,11 +165,11 @@ class _LaunchEditor:
         self.assumptions.append(
             f"{need}{source}; a check before the launch ends the program if not"
         )
-        name = self._subject.kernel.name.encode().decode("latin-1")
-        message = f"{name}: the block's {geometry.letter} must be a multiple of {geometry.period}"
-        check = layout.braced(
-            [f"if ({extent.operand} % {geometry.period} != 0)"],
-            [f'fputs("{message}\\n", stderr);', "abort();"],
+        check = ending_the_program(
+            self._subject,
+            layout,
+            f"{extent.operand} % {geometry.period} != 0",
+            f"the block's {geometry.letter} must be a multiple of {geometry.period}",
         )
         lines = [*extent.setup, *check]
         return [*including_stdio(launch, layout), *preceded(launch, layout, lines, edits)]
@@ -220,13 +204,7 @@ class _LaunchEditor:
                 may_overflow=is_narrow and not is_literal,
                 summand=as_operand(code, place, of_a_sum=True),
             )
-        setup: tuple[str, ...] = ()
-        shape = as_operand(code, span)
-        if not can_repeat or not all(map(_is_plain_shape, nodes)) or shape.startswith("("):
-            taken = (token.text for token in code.tokens)
-            shape = self._names.setdefault(span.path, Names(taken, code.macros)).fresh(name)
-            layout = self._subject.layout_at(span)
-            setup = tuple(layout.lines(f"const dim3 {shape} = {code.text(span)};", span.start))
+        shape, setup = self._shapes.named(code, span, nodes, name, can_repeat=can_repeat)
         fields = [f"{shape}.{letter}" for letter in AXES]
         prefix = "".join(f"{each}, " for each in fields[:axis])
         suffix = "".join(f", {each}" for each in fields[axis + 1 :])
@@ -237,42 +215,9 @@ def _written_number(
     code: Code, span: Span, nodes: list[ir.Expression], axis: int
 ) -> tuple[Span, ir.Type] | None:
     """The integer that gives one axis, as in `256` or `dim3(32, rows)`."""
-    positions = code.positions(span)
-    items = [positions]
-    if code.spelling(span)[:2] == ["dim3", "("] and code.partner(positions[1]) == positions[-1]:
-        items = code.split(range(positions.start + 2, positions.stop - 1), ",")
-    elif "dim3" in code.words(span):
+    extents = written_extents(code, span, nodes)
+    if axis >= len(extents):
         return None
-    if axis >= len(items) or not all(items) or "{" in code.spelling(span):
-        return None
-    place, types = code.span_of(items[axis]), set()
-    for node in nodes:
-        while isinstance(node, ir.Cast):
-            node = node.operand
-        if not isinstance(node, ir.Construct) or len(node.arguments) != len(AXES):
-            return None
-        written = [each for each in node.arguments if code.span.contains(each.span)]
-        spans = [code.span_of(item) for item in items]
-        if len(written) != len(items) or not all(
-            map(Span.contains, spans, (x.span for x in written))
-        ):
-            return None
-        types.add(_written_type(code, written[axis]))
+    place, types = extents[axis]
     is_integer = all(each.kind is ir.Kind.INTEGER and each.size >= ir.INT.size for each in types)
     return (place, max(types, key=lambda each: each.signed)) if is_integer else None
-
-
-def _written_type(code: Code, node: ir.Expression) -> ir.Type:
-    """Before its conversion to `unsigned`, which a constant has already been through."""
-    if isinstance(node, ir.Cast) and node.span == node.operand.span:
-        return node.operand.type
-    if isinstance(node, ir.Constant):
-        spelled = {*code.spelling(node.span), *code.words(node.span)}
-        return ir.UNKNOWN if any("." in each for each in spelled) else node.type
-    return node.type
-
-
-def _is_plain_shape(node: ir.Expression) -> bool:
-    while isinstance(node, ir.Cast):
-        node = node.operand
-    return isinstance(node, ir.Name | ir.Member) and node.type.name == "dim3"
