@@ -31,7 +31,8 @@ def test_text_frames_the_code(project, command):
 3 |     out[threadIdx.x] = tile[threadIdx.x][threadIdx.y];
   |                        ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ lanes are 128 bytes apart, all in one bank
   = block 32x32, from the launch at t.cu:5
-  = help: pad the rows or swizzle the index; 32 wavefronts could be 1
+  = fix (safe): pad the rows of `tile` to 33 floats; 32 wavefronts become 1, with --apply \
+pad-shared:array=tile
 
 """,
         "Checked 1 kernel: 1 warning.\n",
@@ -58,10 +59,13 @@ def test_json_has_the_fixed_fields(project, command):
         "end_column": 51,
         "metrics": {"ways": 32},
         "assumptions": [],
-        "fixes": [],
     }
     kernel = {"path": "t.cu", "name": "transpose", "line": 1, "status": "analyzed", "reason": None}
+    fix = {"spec": "pad-shared:array=tile", "safety": "safe"}
     assert report["schema"] == 1
+    [[offered]] = (each["fixes"] for each in report["diagnostics"])
+    assert offered | fix == offered
+    assert "title" in offered
     assert [each | diagnostic for each in report["diagnostics"]] == report["diagnostics"] != []
     assert [each | kernel for each in report["kernels"]] == report["kernels"] != []
 

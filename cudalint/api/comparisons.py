@@ -9,14 +9,14 @@ from cudalint.api.drafting import Draft
 from cudalint.api.pairing import Pair, pair_instances
 from cudalint.api.rewriting import Refusal, chained, holding_line
 from cudalint.api.targets import Target
-from cudalint.rewrites.rewrite import Relaunch
+from cudalint.rewrites.rewrite import LaunchChange
 from cudalint.rewrites.specs import Spec, parse_specs
 
 
 class Comparison(NamedTuple):
     pair: Pair
     spec: str | None = None
-    relaunches: tuple[Relaunch, ...] = ()
+    relaunches: tuple[LaunchChange, ...] = ()
     assumptions: tuple[str, ...] = ()
     is_spare: bool = False
     """It is run only if nothing else gives a verdict on its kernel."""

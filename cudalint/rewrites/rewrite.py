@@ -1,11 +1,13 @@
 """What a rewrite is, what it gives, and how it says no."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 from cudalint.source.edits import Edit
+
+_T = TypeVar("_T")
 
 Allowed: TypeAlias = range | tuple[str, ...] | type[str]
 """A parameter's values: some numbers, some words, or any name."""
@@ -46,13 +48,28 @@ class Relaunch(NamedTuple):
         return -(-former // (self.factor * self.stride)) * self.stride
 
 
+class AxisSwap(NamedTuple):
+    """Two axes change places, in both the grid and the block."""
+
+    first: int = 0
+    second: int = 1
+
+    def of(self, extents: tuple[_T, _T, _T]) -> tuple[_T, _T, _T]:
+        moved = {self.first: self.second, self.second: self.first}
+        x, y, z = (extents[moved.get(axis, axis)] for axis in range(len(extents)))
+        return x, y, z
+
+
+LaunchChange: TypeAlias = Relaunch | AxisSwap
+
+
 class Plan(NamedTuple):
     title: str
     """In the imperative, as a quick fix shows it."""
     edits: tuple[Edit, ...]
     assumptions: tuple[str, ...] = ()
     """Each completes "assumes ...". With none, the rewrite is safe."""
-    relaunch: Relaunch | None = None
+    relaunch: LaunchChange | None = None
     notes: tuple[str, ...] = ()
     """Where it does less than the user may expect."""
 

@@ -36,55 +36,32 @@ __global__ void __launch_bounds__(32) first_column(const float* in, float* out) 
   nvcc makes of them. Whether it merges the iterations of a loop is its own choice, so those count
   as merged only where that would lift the warning.
 - It is silent on an index that depends on data, and on a stride known only at run time.
+- It offers `pad-shared` where padding the rows ends every warning about the array.
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from cudalint.analysis import hardware
-from cudalint.analysis.neighbours import Instruction, VectorMerging
+from cudalint.analysis import banks, hardware
+from cudalint.analysis.neighbours import Instruction
 from cudalint.analysis.trace import Access, Trace
-from cudalint.ir import Space
+from cudalint.ir import Kind
 from cudalint.rules import wording
 from cudalint.rules.finding import Finding, Rule
 
-_WAYS_TO_WARN = 4
-
-
-class _Conflict(NamedTuple):
-    instruction: Instruction
-    warps: hardware.Warps
-    cost: hardware.Wavefronts
-
 
 def check(trace: Trace) -> Iterator[Finding]:
-    accesses = [access for access in trace.accesses if access.region.space is Space.SHARED]
-    merging = None
-    for access in accesses:
-        if not _conflict(access, Instruction(access.offset, hardware.access_width(access.type))):
-            continue
-        merging = merging or VectorMerging(accesses)
-        conflict = _conflict(access, merging.instruction(access, unrolled=True))
-        if conflict and conflict.cost.ways >= _WAYS_TO_WARN:
-            conflict = _conflict(access, merging.instruction(access, unrolled=False))
-        if conflict:
-            yield _finding(access, conflict)
+    for access, conflict in banks.conflicts(trace.accesses):
+        yield _finding(access, conflict)
 
 
-def _conflict(access: Access, instruction: Instruction) -> _Conflict | None:
-    requests = hardware.requests(instruction.offset, access.threads)
-    cost = hardware.wavefronts(requests[0].request, instruction.width) if requests else None
-    return _Conflict(instruction, requests[0], cost) if cost and cost.ways > 1 else None
-
-
-def _finding(access: Access, conflict: _Conflict) -> Finding:
+def _finding(access: Access, conflict: banks.Conflict) -> Finding:
     instruction, warps, cost = conflict
     label = _cause(instruction, warps, cost)
     if instruction.width > hardware.access_width(access.type):
         label += f", once merged into {instruction.width}-byte accesses"
     return Finding(
-        "warning" if cost.ways >= _WAYS_TO_WARN else "hint",
+        "warning" if cost.ways >= banks.WAYS_TO_WARN else "hint",
         access.site,
         f"{cost.ways}-way bank conflict {wording.action(access)}",
         label,
@@ -93,7 +70,12 @@ def _finding(access: Access, conflict: _Conflict) -> Finding:
         cost=cost.ways,
         metrics={"ways": cost.ways},
         assumptions=access.assumptions | access.offset.assumptions,
+        fixes=(f"pad-shared:array={access.region.name}",) if _has_rows(access) else (),
     )
+
+
+def _has_rows(access: Access) -> bool:
+    return access.region.name.isidentifier() and access.region.type.target.kind is Kind.ARRAY
 
 
 def _cause(instruction: Instruction, warps: hardware.Warps, cost: hardware.Wavefronts) -> str:

@@ -32,33 +32,43 @@ __global__ void scale(float* matrix, int width) {
   request of the block in the costliest iteration.
 - Only a hint when other accesses in the same loop iteration use most of the rest of those sectors,
   as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first. An inner loop of up
-  to 4 trips counts as written out.
+  to 4 trips counts as written out. Not even a hint where nvcc makes one vector access of them,
+  as it does for the fields of a `float4` or of a struct aligned to its size.
 - A stride or divisor known only at run time is assumed to be large, and the finding says so.
 - It is silent on an index that depends on data, on misalignment alone, on the gaps that idle lanes
   leave, and on a request of at most 4 sectors unless half of the lanes are strided.
 - It is also silent where a run-time stride may well be one element: when it is counted in bytes,
   or when every index has a stride of its own, as in `x[i * s0 + j * s1]`.
+- A warning offers `swap-axes` where exchanging x and y makes this access cheaper, saves a tenth or
+  more of the kernel's sectors, with loops weighted by their trips, and adds no bank conflicts. It
+  does not for a naive transpose, where the stride would only move from the store to the load.
+- A warning about a read offers `stage-shared`, where that applies.
 """
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
+from cudalint import ir
 from cudalint.analysis import hardware
 from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.neighbours import SectorSharing
-from cudalint.analysis.trace import Access, Trace
-from cudalint.ir import Space
+from cudalint.analysis.trace import Access, Site, Trace
+from cudalint.rewrites import REWRITE_NAMES
+from cudalint.rewrites.subject import Subject
 from cudalint.rules import wording
-from cudalint.rules.finding import Finding, Rule
+from cudalint.rules.finding import Finding, Rule, no_findings
+from cudalint.source import Span
 
 _WASTE_TO_REPORT = 2
 _CHEAP_REQUEST = 4
 """The sectors of a coalesced request for floats."""
 
 
-def check(trace: Trace) -> Iterator[Finding]:
-    accesses = [access for access in trace.accesses if access.region.space is Space.GLOBAL]
+def examine(trace: Trace, subject: Subject) -> Iterator[Finding]:
+    accesses = [access for access in trace.accesses if access.region.space is ir.Space.GLOBAL]
     sharing = SectorSharing(accesses)
+    helped_by_swap = cache(lambda: _helped_by_swap(trace, subject))
     for access in accesses:
         requests = hardware.requests(access.offset, access.threads)
         if not requests:
@@ -75,6 +85,8 @@ def check(trace: Trace) -> Iterator[Finding]:
         ):
             continue
         is_shared = sharing.used_share(access, warps) > 1 / _WASTE_TO_REPORT
+        if is_shared and _is_merged(trace, access, stride):
+            continue
         distance = wording.distance(stride)
         yield Finding(
             "hint" if is_shared else "warning",
@@ -93,7 +105,47 @@ def check(trace: Trace) -> Iterator[Finding]:
             assumptions=access.assumptions
             | access.offset.assumptions
             | _large_strides(access, warps),
+            fixes=() if is_shared else tuple(_fixes(access, helped_by_swap())),
         )
+
+
+def _is_merged(trace: Trace, access: Access, stride: Polynomial) -> bool:
+    """nvcc makes one access of those to the fields of a `float4`, or the like."""
+    size = _vector_sizes(trace.function).get(access.site.span)
+    return size is not None and stride.constant in (size, -size)
+
+
+@lru_cache(8)
+def _vector_sizes(kernel: ir.Function) -> dict[Span, int]:
+    """For each field of an object that one instruction can move, that object's size."""
+    return {
+        node.span: whole.size
+        for node in ir.nodes_in(ir.reachable(kernel))
+        if isinstance(node, ir.Member)
+        and (whole := node.base.type).size
+        and hardware.access_width(whole) == whole.size
+    }
+
+
+def _helped_by_swap(trace: Trace, subject: Subject) -> set[Site]:
+    if trace.shape[1] == 1:
+        return set()
+    from cudalint.analysis.mirroring import cheaper_when_mirrored  # Most blocks are one row.
+
+    runs = [
+        (instance.function, run)
+        for instance in subject.instances
+        for scenario in subject.scenarios_of(instance)
+        for run in scenario.runs
+    ]
+    return cheaper_when_mirrored(trace, runs)
+
+
+def _fixes(access: Access, helped_by_swap: set[Site]) -> Iterator[str]:
+    if access.site in helped_by_swap:
+        yield "swap-axes"
+    if not access.is_write and access.name.isidentifier() and "stage-shared" in REWRITE_NAMES:
+        yield f"stage-shared:array={access.name},line={{line}}"
 
 
 def _is_only_masked(access: Access, warps: hardware.Warps) -> bool:
@@ -155,4 +207,4 @@ def _large_strides(access: Access, warps: hardware.Warps) -> set[str]:
     return {f"{each}, known only at run time, puts lanes in different sectors" for each in subjects}
 
 
-RULE = Rule("uncoalesced-access", "warning", check, __doc__ or "")
+RULE = Rule("uncoalesced-access", "warning", no_findings, __doc__ or "", examine)

@@ -12,7 +12,7 @@ from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import ZERO, Polynomial
 from cudalint.analysis.domain.values import Number, Pointer, Region, Value, is_composite
 from cudalint.analysis.trace import LaunchSite
-from cudalint.rewrites.rewrite import Relaunch
+from cudalint.rewrites.rewrite import AxisSwap, LaunchChange
 from cudalint.source import Span
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.footprint import Footprint, Reference, Scalar, footprint
@@ -122,16 +122,20 @@ def _is_sized(launch: LaunchSite | None) -> bool:
 
 
 def _relaunched(
-    original: Call, changes: Sequence[Relaunch], wanted: GivenLaunch, scalars: dict[str, Scalar]
+    original: Call, changes: Sequence[LaunchChange], wanted: GivenLaunch, scalars: dict[str, Scalar]
 ) -> GivenLaunch:
     """The original's launch as the rewrites would change it. Added arguments go in `scalars`."""
-    shapes = {"grid": list(original.grid), "block": list(original.block)}
+    shapes = {"grid": original.grid, "block": original.block}
     for change in changes:
-        former = shapes[change.part][change.axis]
-        shapes[change.part][change.axis] = change.extent(former)
+        if isinstance(change, AxisSwap):
+            shapes = {part: change.of(shape) for part, shape in shapes.items()}
+            continue
+        former = shapes[change.part]
+        x, y, z = (change.extent(n) if axis == change.axis else n for axis, n in enumerate(former))
+        shapes[change.part] = x, y, z
         if change.extent_parameter:
-            scalars[change.extent_parameter] = former
-    grid, block = ((x, y, z) for x, y, z in shapes.values())
+            scalars[change.extent_parameter] = former[change.axis]
+    grid, block = shapes.values()
     shared = original.shared_bytes if original.is_shared_known else None
     return GivenLaunch(wanted.grid or grid, wanted.block or block, shared)
 

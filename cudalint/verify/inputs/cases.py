@@ -8,6 +8,7 @@ from math import inf
 from cudalint import ir
 from cudalint.analysis.trace import LaunchSite
 from cudalint.errors import CudalintError
+from cudalint.rewrites.rewrite import AxisSwap
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.arrays import Array, given_size
 from cudalint.verify.inputs.calls import Call, make_call
@@ -37,6 +38,8 @@ class Case:
     original: Call
     candidate: Call
     arrays: dict[str, Array]
+    is_mirrored: bool = False
+    """A rewrite exchanged axes, so even in equal grids a block has another's work."""
 
     @property
     def calls(self) -> tuple[Call, Call]:
@@ -44,7 +47,7 @@ class Case:
 
     @property
     def has_one_geometry(self) -> bool:
-        return len({(call.grid, call.block) for call in self.calls}) == 1
+        return not self.is_mirrored and len({(call.grid, call.block) for call in self.calls}) == 1
 
     @property
     def total_bytes(self) -> int:
@@ -89,8 +92,12 @@ class Planner:
         if not self.given.relaunches:
             return usual_blocks(self.original, self.candidate)
         block, periods = usual_blocks(self.original, self.original)[0], [1, 1, 1]
+        origins = (0, 1, 2)
         for change in self.given.relaunches:
-            periods[change.axis] *= change.factor * change.stride if change.part == "block" else 1
+            if isinstance(change, AxisSwap):
+                origins = change.of(origins)
+            elif change.part == "block":
+                periods[origins[change.axis]] *= change.factor * change.stride
         x, y, z = (
             max(extent // each, 1) * each for extent, each in zip(block, periods, strict=True)
         )
@@ -108,7 +115,8 @@ class Planner:
         if candidate is None:
             return None
         arrays = {array.name: array for array in self._arrays(original, candidate)}
-        return Case(sizes.trial, sizes, original, candidate, arrays)
+        is_mirrored = any(isinstance(each, AxisSwap) for each in self.given.relaunches)
+        return Case(sizes.trial, sizes, original, candidate, arrays, is_mirrored)
 
     def _call(self, side: Side, sizes: Sizes, original: Call | None) -> Call | None:
         launch: LaunchSite | None = None

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cudalint.errors import CudalintError
-from cudalint.rewrites.rewrite import Relaunch
+from cudalint.rewrites.rewrite import LaunchChange
 from cudalint.verify.device import Shape
 from cudalint.verify.layout import Numbers
 
@@ -45,7 +45,7 @@ class Given:
     arguments: Mapping[str, Argument] = field(default_factory=dict)
     launches: tuple[GivenLaunch, GivenLaunch] = (GivenLaunch(), GivenLaunch())
     """For the original and the candidate."""
-    relaunches: tuple[Relaunch, ...] = ()
+    relaunches: tuple[LaunchChange, ...] = ()
     """How rewrites changed the launch, for where the candidate's own code does not say."""
 
 

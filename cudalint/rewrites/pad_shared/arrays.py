@@ -1,0 +1,96 @@
+"""A kernel's shared arrays, and their declarations."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.rewrites import legality
+from cudalint.rewrites.code import Code
+from cudalint.rewrites.launch_text import as_operand
+from cudalint.rewrites.rewrite import RefusalError
+from cudalint.rewrites.subject import Subject
+from cudalint.source import Span
+from cudalint.source.edits import Edit
+
+
+class RowExtent(NamedTuple):
+    """What stands between the last brackets of a declaration."""
+
+    code: Code
+    span: Span
+
+    def lengthened(self, padding: int) -> Edit:
+        text = self.code.text(self.span)
+        if text.isdecimal() and not text.startswith("0"):
+            return Edit(self.span, str(int(text) + padding))
+        return Edit(self.span, f"{as_operand(self.code, self.span, of_a_sum=True)} + {padding}")
+
+
+class SharedArray(NamedTuple):
+    """One in the text, which is a variable in each instance."""
+
+    name: str
+    span: Span
+    variables: tuple[ir.Variable, ...]
+    owner: ir.Function | None
+    """An instance of the function that declares it, if any does."""
+
+    @property
+    def rows(self) -> list[ir.Type]:
+        return [row_of(each.type) for each in self.variables]
+
+    def name_position(self, code: Code) -> int | None:
+        """Its span starts with the specifiers, and so holds any arrays declared before it."""
+        found = (
+            at for at in code.outermost(code.positions(self.span)) if code[at].text == self.name
+        )
+        return max(found, default=None)
+
+    def row_extent(self, subject: Subject) -> RowExtent:
+        ranks = {rank_of(each.type) for each in self.variables}
+        if not all(each.type.size for each in self.variables):
+            raise RefusalError(self.span, f"the launch gives `{self.name}` its size")
+        if min(ranks) < 2:
+            reason = f"`{self.name}` has no rows to pad; declare it with two dimensions first"
+            raise RefusalError(self.span, reason)
+        code = subject.code_at(self.span)
+        legality.require_no_directives(code, self.span)
+        at, extents = self.name_position(code), []
+        while at is not None and code[at + 1].text == "[":
+            extents.append(code.span_of(range(at + 2, at := code.partner(at + 1))))
+        home = subject.code_at(self.owner.span) if self.owner else code
+        if {len(extents)} != ranks or home.is_in_macro(extents[-1]):
+            reason = f"a macro or a type alias gives the rows of `{self.name}` their length"
+            raise RefusalError(self.span, reason)
+        return RowExtent(code, extents[-1])
+
+
+def shared_arrays(subject: Subject) -> list[SharedArray]:
+    found = defaultdict(list)
+    for variable in shared_variables(subject.functions):
+        if variable.type.kind is ir.Kind.ARRAY and variable.span.path in subject.files:
+            found[variable.name, variable.span].append(variable)
+    arrays = []
+    for (name, span), variables in found.items():
+        owners = (each for each in subject.functions if each.body and each.span.contains(span))
+        owner = max(owners, key=lambda each: each.span.start, default=None)
+        arrays.append(SharedArray(name, span, tuple(variables), owner))
+    return arrays
+
+
+def shared_variables(functions: list[ir.Function]) -> list[ir.Variable]:
+    named = (node.variable for node in ir.nodes_in(functions) if isinstance(node, ir.Name))
+    return [each for each in dict.fromkeys(named) if each.space is ir.Space.SHARED]
+
+
+def rank_of(type: ir.Type) -> int:
+    return 1 + rank_of(type.target) if type.kind is ir.Kind.ARRAY else 0
+
+
+def row_of(type: ir.Type) -> ir.Type:
+    return row_of(type.target) if type.target.kind is ir.Kind.ARRAY else type
+
+
+def growth(variable: ir.Variable, padding: int) -> int:
+    """In bytes."""
+    return variable.type.size // row_of(variable.type).length * padding

@@ -1,0 +1,133 @@
+"""Each access to a shared array as a row and a place in it, which hold for any padding."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from math import inf
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.domain import lanes
+from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.scenarios import Run
+from cudalint.analysis.trace import Access
+from cudalint.analysis.variants import variant
+from cudalint.rewrites.pad_shared.arrays import SharedArray, row_of
+from cudalint.rewrites.pad_shared.reach import Reach
+from cudalint.rewrites.rewrite import RefusalError
+from cudalint.rewrites.subject import Subject
+
+_FAR = 1 << 48
+"""The kernel is run once with rows this many bytes apart, so an address shows both of its parts."""
+
+
+class Fit(Enum):
+    INSIDE = auto()
+    UNKNOWN = auto()
+    PAST = auto()
+
+
+class RowAccess(NamedTuple):
+    access: Access
+    row: Polynomial
+    column: Polynomial
+    """In bytes."""
+    row_type: ir.Type
+
+    def padded(self, padding: int) -> Access:
+        pitch = self.row_type.size + padding * self.row_type.target.size
+        return self.access._replace(offset=self.row.scaled(pitch) + self.column)
+
+    @property
+    def fit(self) -> Fit:
+        """In its row."""
+        access, column = self.access, self.column
+        low, high = _bounds(column, access.threads)
+        is_exact = all(symbol.is_counter and symbol.high < inf for symbol in column.symbols)
+        size = self.row_type.target.size
+        for relation, gap in access.facts:
+            if relation != "<" or gap.symbols.isdisjoint(column.symbols):
+                continue
+            if (limit := (column - gap.scaled(size)).constant) is not None:
+                high = min(high, limit - size)
+            else:
+                is_exact = False
+        if low >= 0 and high + access.type.size <= self.row_type.size:
+            return Fit.INSIDE
+        return Fit.PAST if is_exact else Fit.UNKNOWN
+
+
+def checked_rows(
+    subject: Subject, array: SharedArray, reach: Reach
+) -> tuple[list[list[RowAccess]], list[str]]:
+    """The accesses of each run, and what is assumed. It refuses if one leaves its row."""
+    runs: list[list[RowAccess]] = []
+    checked = set()
+    for instance in subject.instances:
+        probe = _Probe(instance.function, array)
+        for scenario in subject.scenarios_of(instance):
+            found = [list(probe.accesses(run)) for run in scenario.runs]
+            faults = [_fault(array, reach, accesses) for accesses in found]
+            # A block that was only guessed, and does not fit the array, is not the real one.
+            if faults and faults[0] and all(faults):
+                raise faults[0]
+            runs += (each for each, fault in zip(found, faults, strict=True) if not fault)
+            if scenario.evidence:
+                checked |= {each.access.site.span for accesses in found for each in accesses}
+    lines = sorted({subject.line_of(span) for span in reach.in_doubt - checked})
+    return runs, [f"no index at line {line} runs past its row of `{array.name}`" for line in lines]
+
+
+def _fault(array: SharedArray, reach: Reach, accesses: list[RowAccess]) -> RefusalError | None:
+    for each in accesses:
+        span, fit = each.access.site.span, each.fit
+        if fit is Fit.PAST:
+            return RefusalError(span, f"this index runs past its row of `{array.name}`")
+        if fit is Fit.UNKNOWN and (reach.kept or span in reach.in_doubt):
+            return RefusalError(span, f"this index may run past its row of `{array.name}`")
+    return None
+
+
+class _Probe:
+    """A kernel in which the rows of one array are far apart."""
+
+    def __init__(self, kernel: ir.Function, array: SharedArray) -> None:
+        # No other region has such a name.
+        self._stand_ins = {
+            each: ir.Variable(f"{each.name} {number}", _spread(each.type), each.space, each.span)
+            for number, each in enumerate(array.variables)
+        }
+        self._rows = {new.name: row_of(old.type) for old, new in self._stand_ins.items()}
+        self._kernel = variant(kernel, self._changed)
+
+    def accesses(self, run: Run) -> Iterator[RowAccess]:
+        for access in run.trace(self._kernel).accesses:
+            if row_type := self._rows.get(access.region.name):
+                terms = access.offset.terms.items()
+                rows = ((monomial, lanes.combine(_nearest, c, _FAR)) for monomial, c in terms)
+                row = Polynomial({monomial: c for monomial, c in rows if c != 0})
+                yield RowAccess(access, row, access.offset - row.scaled(_FAR), row_type)
+
+    def _changed(self, node: ir.Node) -> ir.Node:
+        match node:
+            case ir.Name(variable=variable) if stand_in := self._stand_ins.get(variable):
+                return ir.Name(node.span, stand_in.type, stand_in)
+            case ir.Subscript(pointer=ir.Cast(operand=array)) if array.type.target.size >= _FAR:
+                return node._replace(type=array.type.target)
+        return node
+
+
+def _spread(type: ir.Type) -> ir.Type:
+    if type.target.kind is not ir.Kind.ARRAY:
+        return type._replace(size=_FAR)
+    element = _spread(type.target)
+    return type._replace(size=type.length * element.size, element=element)
+
+
+def _nearest(dividend: int, divisor: int) -> int:
+    return (dividend + divisor // 2) // divisor
+
+
+def _bounds(value: Polynomial, threads: int) -> tuple[float, float]:
+    low, high = value.symbolic_part.bounds()
+    known = list(lanes.values_among(value.known_part, threads))
+    return low + min(known), high + max(known)

@@ -1,0 +1,112 @@
+"""Which padding `pad-shared` chooses, what it assumes, and when it is offered."""
+
+import re
+
+import pytest
+
+import cudalint
+from cudalint.api.rewriting import rewrite
+from cudalint.api.verifying import verify
+
+TURN = "t[y][x] = a[y * 32 + x]; __syncthreads(); a[y * 32 + x] = t[x][y];"
+
+
+def program(declaration, body=TURN, launch="1, dim3(32, 32)"):
+    return f"""__global__ void k(float* a) {{
+    int x = threadIdx.x, y = threadIdx.y;
+    __shared__ {declaration};
+    {body}
+}}
+void run(float* a) {{ k<<<{launch}>>>(a); }}
+"""
+
+
+def findings():
+    return cudalint.check("a.cu", select=["bank-conflict"]).diagnostics
+
+
+def test_it_takes_a_tiled_transpose_to_no_conflicts(project):
+    project({"a.cu": program("float t[32][32]")})
+    [[fix]] = (each.fixes for each in findings())
+    assert (fix.spec, fix.safety) == ("pad-shared:array=t", "safe")
+    [result] = verify("a.cu", apply=fix.spec, device="cpu", with_resources=False).results
+    run = result.runs[0]
+    assert result.verdict == "equivalent"
+    assert (run.original.counts.bank_conflicts, run.candidate.counts.bank_conflicts) == (32 * 31, 0)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "body", "block", "extent"),
+    [
+        ("double t[32][32]", TURN, "32, 32", "33"),
+        ("short t[32][64]", TURN, "32, 32", "66"),
+        ("char t[32][32]", TURN, "32, 32", "36"),
+        ("float t[32][30 + 2]", TURN, "32, 32", "30 + 2 + 1"),
+        ("float t[32][1 << 5]", TURN, "32, 32", "(1 << 5) + 1"),
+        ("float t[32][040]", TURN, "32, 32", "040 + 1"),
+        ("float t[32][32]", "a[x] = t[x][y];", "16, 2", "34"),
+        ("float t[32][32]", "for (int i = 0; i < 32; ++i) a[x] += t[x][i];", "32", "33"),
+        ("float t[32][32]", "a[x] = t[x][0] + t[x][1] + t[x][2] + t[x][3];", "32", "36"),
+        ("float t[32][32]", "a[x] = t[x][0] + ((float2*)t[1])[x / 2].y;", "32", "34"),
+        ("float t[32][32]", "a[x] = t[x][0] + t[0][x];", "32", "33"),
+        ("float t[32][32]", "if (x > 0) a[x] = t[x][0] + t[1][x - 1];", "32", "33"),
+        ("float t[32][1000 / 25]", "a[x] = t[x][(int)a[0]];", "32", "1000 / 25 + 1"),
+        ("float t[16][16]", TURN, "16, 16", "18"),
+    ],
+)
+def test_the_padding_is_the_smallest_that_will_do(project, declaration, body, block, extent):
+    project({"a.cu": program(declaration, body, f"1, dim3({block})")})
+    result = rewrite("a.cu", apply="pad-shared", write=True)
+    assert result.assumptions == ()
+    assert re.search(r"\[([^]]*)\];", result.changes[0].after.decode())[1] == extent
+    assert not any(each.severity == "warning" or each.fixes for each in findings())
+
+
+@pytest.mark.parametrize(
+    ("declaration", "body", "reason"),
+    [
+        ("float t[32][33]", TURN, "no access"),
+        ("float t[32][32]", TURN + "a[x] += (&t[y][0])[(int)a[0]];", "may run past"),
+        ("float t[32][32]", TURN + "a[x] += *(&t[y][0] + 32);", "flat pointer"),
+        ("float t[32][32]", TURN + "float& r = t[0][0]; a[x] += (&r)[40];", "runs past"),
+        ("float t[32][32]", TURN + "a[x] += t[1][x - 1];", "runs past"),
+        ("float t[32][32]", TURN + "memcpy(a, &t[1][0], 256);", "flat pointer"),
+        ("float t[32][32]", TURN + "for (float v : t[1]) a[x] += v;", "whole row"),
+        ("float t[32][32]", TURN + "auto& all = t; a[x] += all[1][1];", "used whole"),
+        ("float t[32][32], u[11260]", TURN + "a[x] += u[x];", "48 KB"),
+        (
+            "float t[32][32]",
+            "t[x][0] = 0; for (int i = 0; i < 4096; ++i) a[x] += t[y][i % 8 * 4]"
+            " + t[y][i % 8 * 4 + 1] + t[y][i % 8 * 4 + 2] + t[y][i % 8 * 4 + 3];",
+            "no padding",
+        ),
+    ],
+)
+def test_it_refuses(project, declaration, body, reason):
+    project({"a.cu": program(declaration, body)})
+    assert reason in rewrite("a.cu", apply="pad-shared:array=t").refusal.reason
+
+
+def test_dynamic_shared_memory_counts_towards_the_limit(project):
+    body = TURN + "extern __shared__ float rest[]; a[x] += rest[x];"
+    project({"a.cu": program("float t[32][32]", body, "1, dim3(32, 32), 44 << 10")})
+    assert "48 KB" in rewrite("a.cu", apply="pad-shared").refusal.reason
+    project({"a.cu": program("float t[32][32]", body, "1, dim3(32, 32), 128")})
+    [assumption] = rewrite("a.cu", apply="pad-shared").assumptions
+    assert "128 more bytes" in assumption
+
+
+def test_an_array_that_two_kernels_share_is_left_alone(project):
+    other = "__global__ void other(float* a) { *a = ((float*)t)[40]; }\n"
+    project({"a.cu": "__shared__ float t[32][32];\n" + program("float u[1]") + other})
+    assert rewrite("a.cu", kernel="k", apply="pad-shared").refusal.line == 8
+    project({"a.cu": "__shared__ float t[32][32];\n" + program("float u[1]")})
+    assert "t[32][33]" in rewrite("a.cu", apply="pad-shared").changes[0].after.decode()
+
+
+def test_a_line_chooses_the_array(project):
+    body = "a[x] = t[x][y];\n    a[x] += u[x % 4][y];"
+    project({"a.cu": program("float t[32][32], u[32][32]", body)})
+    for spec, padded in [("pad-shared", "t"), ("pad-shared:line=5", "u")]:
+        after = rewrite("a.cu", apply=spec).changes[0].after.decode()
+        assert re.findall(r"(\w)\[32\]\[3[^2]\]", after) == [padded]
