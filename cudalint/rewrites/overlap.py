@@ -58,9 +58,11 @@ def assume_apart(subject: Subject, array: Origin, others: Iterable[Origin]) -> l
     """It refuses if a launch visibly breaks the assumption, even one that `__restrict__` makes."""
     others = sorted(others, key=lambda each: each.description)
     require_separate_buffers(subject, [(array, other) for other in others])
-    if _is_restricted(subject, array):
+    if is_restricted_origin(subject, array):
         return []
-    names = dict.fromkeys(each.description for each in others if not _is_restricted(subject, each))
+    names = dict.fromkeys(
+        each.description for each in others if not is_restricted_origin(subject, each)
+    )
     return [f"{array.description} does not overlap {_either(list(names))}"] if names else []
 
 
@@ -105,7 +107,7 @@ def _clash(touch: Touch, array: Origin) -> str:
     return f"{what} {f'also {verb}s' if is_certain else f'may also {verb}'} {array.description}"
 
 
-def _is_restricted(subject: Subject, origin: Origin) -> bool:
+def is_restricted_origin(subject: Subject, origin: Origin) -> bool:
     parameters = [
         each
         for instance in subject.instances

@@ -57,6 +57,10 @@ class Origin(NamedTuple):
 UNKNOWN = Origin(Source.UNKNOWN, "", ir.Space.UNKNOWN)
 
 
+def without_fields(node: ir.Expression) -> ir.Expression:
+    return without_fields(node.base) if isinstance(node, ir.Member) else node
+
+
 class Touch(NamedTuple):
     """An access to memory that is not the thread's own."""
 
@@ -68,6 +72,10 @@ class Touch(NamedTuple):
     reads: bool
     writes: bool
     is_volatile: bool = False
+    may_be_own: bool = False
+    """It may instead be to a variable of the thread's."""
+    bindings: frozenset[int] = frozenset()
+    """The `id` of each node, like `node`, that was passed by reference to be touched here."""
 
     @property
     def at(self) -> Span:

@@ -28,10 +28,13 @@ class Place(NamedTuple):
     owner: Own | Origin
     offset: int | None = None
     """Known only in an `Own`."""
+    bindings: frozenset[int] = frozenset()
+    """As in a `Touch`."""
 
     def moved(self, distance: int | None) -> "Place":
-        is_known = self.offset is not None and distance is not None
-        return Place(self.owner, (self.offset or 0) + (distance or 0) if is_known else None)
+        if distance is None:
+            return Place(self.owner)
+        return self if self.offset is None else self._replace(offset=self.offset + distance)
 
 
 Places: TypeAlias = frozenset[Place]
@@ -60,7 +63,7 @@ class Storage:
         """The pointers that the kernel may itself have put in memory."""
 
     def store(self, targets: Places, size: int, value: Places, *, is_copy: bool = False) -> None:
-        for owner, offset in targets:
+        for owner, offset, _ in targets:
             if isinstance(owner, Origin):
                 self.release(self._held_in(value) if is_copy else value)
                 continue
@@ -90,7 +93,7 @@ class Storage:
         waiting = list(sources)
         seen = set(waiting)
         for source in waiting:
-            owner, offset = source
+            owner, offset, _ = source
             if isinstance(owner, Origin):
                 found.update(self._in_memory(owner))
                 continue

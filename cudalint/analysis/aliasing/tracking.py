@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from cudalint import ir
-from cudalint.analysis.aliasing.origins import UNKNOWN, Origin, Source, Touch
+from cudalint.analysis.aliasing.origins import UNKNOWN, Origin, Source, Touch, without_fields
 from cudalint.analysis.aliasing.storage import (
     ANYWHERE,
     NOWHERE,
@@ -107,7 +107,7 @@ class _Tracker:
                 frames = self._frames if self._frame.is_lambda else [self._frame]
                 return self._storage.load(place for each in frames for place in each.this)
             case ir.AddressOf(operand=operand):
-                return self._place(operand)
+                return frozenset(Place(each.owner, each.offset) for each in self._place(operand))
             case ir.Cast(operand=operand):
                 return self._converted(operand, node.type)
             case ir.Binary(operator="+" | "-") if node.type.kind is Kind.POINTER:
@@ -216,8 +216,17 @@ class _Tracker:
     def _call(self, node: ir.Call) -> Places:
         if not isinstance(node.callee, ir.FunctionName) or node.callee.function.is_virtual:
             return self._unfollowed(node)
-        receiver = self._place(node.receiver) if node.receiver else NOWHERE
+        receiver = self._bound(node.receiver) if node.receiver else NOWHERE
         return self._invoke(node, node.callee.function, receiver)
+
+    def _bound(self, argument: ir.Expression) -> Places:
+        binding = {id(without_fields(argument))}
+        return frozenset(
+            each._replace(bindings=each.bindings | binding)
+            if isinstance(each.owner, Origin)
+            else each
+            for each in self._place(argument)
+        )
 
     def _invoke(self, node: ir.Call | ir.Construct, callee: ir.Function, this: Places) -> Places:
         caller = self._frame
@@ -235,7 +244,10 @@ class _Tracker:
         self._storage.store(frame.this, POINTER_SIZE, this)
         for parameter, argument in zip(callee.parameters, node.arguments, strict=False):
             own = frame.variables.setdefault(parameter, _new_object())
-            self._initialise(own, parameter.type, argument)
+            if parameter.type.kind is Kind.REFERENCE:
+                self._storage.store(own, POINTER_SIZE, self._bound(argument))
+            else:
+                self._store(own, parameter.type, self._value(argument))
         self._frame = frame
         self._statement(callee.body)
         self._frame = caller
@@ -256,7 +268,7 @@ class _Tracker:
             is_declared = position < len(callee.parameters)
             type = callee.parameters[position].type if is_declared else argument.type
             if type.kind is Kind.REFERENCE:
-                given.append((self._place(argument), callee.pure or type.const_element))
+                given.append((self._bound(argument), callee.pure or type.const_element))
             elif type.kind is Kind.POINTER:
                 given.append((self._value(argument), callee.pure or type.const_element))
             else:
@@ -266,7 +278,7 @@ class _Tracker:
             self._storage.release_contents(places if len(given) > 2 else NOWHERE)
             if not only_reads:
                 self._storage.store(_moved(places, None), 0, ANYWHERE)
-        passed = _moved(NOWHERE.union(*(places for places, _ in given)), None)
+        passed = frozenset(each._replace(offset=None) for places, _ in given for each in places)
         if callee.result.kind is Kind.REFERENCE:
             return passed or ANYWHERE
         result = self._frame.temporaries[id(node)]
@@ -288,7 +300,10 @@ class _Tracker:
     def _touch(
         self, node: ir.Node, places: Places, *, reads: bool = False, writes: bool = False
     ) -> None:
-        origins = {each.owner for each in places if isinstance(each.owner, Origin)}
+        found: dict[frozenset[int], set[Origin]] = defaultdict(set)
+        for owner, _, bindings in places:
+            if isinstance(owner, Origin):
+                found[bindings].add(owner)
         is_volatile = False
         while not isinstance(node, ir.Statement | ir.Case):
             is_volatile |= node.type.is_volatile
@@ -299,10 +314,13 @@ class _Tracker:
             isinstance(node, ir.Name) and node.variable.type.kind is Kind.REFERENCE
         )
         if self._is_blind and is_indirect:
-            origins.add(UNKNOWN)
-        if origins:
-            calls = tuple(each.span for each in self._frame.calls)
-            self._touches.append(Touch(node, calls, frozenset(origins), reads, writes, is_volatile))
+            found[frozenset()].add(UNKNOWN)
+        may_be_own = any(isinstance(each.owner, Own) for each in places)
+        calls = tuple(each.span for each in self._frame.calls)
+        self._touches += (
+            Touch(node, calls, frozenset(origins), reads, writes, is_volatile, may_be_own, bindings)
+            for bindings, origins in found.items()
+        )
 
 
 def _new_object() -> Places:
