@@ -78,6 +78,11 @@ class Touch(NamedTuple):
     """The `id` of each node, like `node`, that was passed by reference to be touched here."""
 
     @property
+    def parameters(self) -> set[str]:
+        """The kernel's that it may be based on."""
+        return {each.root for each in self.origins if each.source is Source.ARGUMENT}
+
+    @property
     def at(self) -> Span:
         """Its place in the kernel itself."""
         return self.calls[0] if self.calls else self.node.span
