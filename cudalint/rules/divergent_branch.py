@@ -33,21 +33,28 @@ __global__ void wave(float* x) {
   unless it is short enough to follow. nvcc predicates lighter arms.
 - It never reports a bounds guard, a reduction's tail, a branch on data, or a leader test: one that
   sets apart no more than an eighth of the lanes.
+- `distribute-branch` is offered where the arms of an `if` share a loop, a function such as `expf`
+  or some 16 operations. What both arms start with does not count, short of a loop or `sinf`, since
+  nvcc hoists it.
 - `metrics` holds `divergent_warps` and `warps`, for one block.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.trace import Arm, Trace
+from cudalint.rewrites.subject import Subject
 from cudalint.rules import wording
-from cudalint.rules.finding import Finding, Rule
+from cudalint.rules.finding import Finding, Rule, no_findings
+from cudalint.source import Span
 
 _SUBSTANTIAL_WORK = 8
 _LEADERS_SHARE = 1 / 8
+_SPECS_KEPT = 32
 
 
-def check(trace: Trace) -> Iterator[Finding]:
+def examine(trace: Trace, subject: Subject) -> Iterator[Finding]:
     reported: set[int] = set()
     # A branch is recorded after those inside it, so this meets an `else if` chain at its head.
     for branch in reversed(trace.branches):
@@ -69,7 +76,16 @@ def check(trace: Trace) -> Iterator[Finding]:
             cost=len(split) / len(warps),
             metrics={"divergent_warps": len(split), "warps": len(warps)},
             assumptions=branch.assumptions,
+            fixes=_specs(branch.site.span, subject),
         )
+
+
+@lru_cache(maxsize=_SPECS_KEPT)  # A branch is met in each trace, and in each trip of a short loop.
+def _specs(condition: Span, subject: Subject) -> tuple[str, ...]:
+    from cudalint.rewrites.distribute_branch import gains_at  # Most files have no such branch.
+
+    is_offered = condition.path == subject.kernel.span.path and gains_at(subject, condition)
+    return ("distribute-branch:line={line}",) if is_offered else ()
 
 
 def _union(arms: list[Arm]) -> int:
@@ -88,4 +104,4 @@ def _split(arms: list[Arm], first: int) -> list[int]:
     return sizes if others > max(1, _LEADERS_SHARE * total) else []
 
 
-RULE = Rule("divergent-branch", "warning", check, __doc__ or "")
+RULE = Rule("divergent-branch", "warning", no_findings, __doc__ or "", examine)
