@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cudalint import ir
+from cudalint.analysis.domain.claims import UNSURE, Claim, Path
 from cudalint.analysis.domain.conditions import Fact
 from cudalint.analysis.domain.lanes import Spread
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.domain.values import Region, Value
+from cudalint.analysis.timeline import Moment
 from cudalint.source import Span
 
 Shape = tuple[int, int, int]
@@ -23,6 +25,14 @@ class Site(NamedTuple):
         """The innermost place on the way here that is in the file `path`."""
         route = (self.span, *reversed(self.calls))
         return next((span for span in route if span.path == path), route[-1])
+
+
+class Atomic(NamedTuple):
+    call: ir.Call
+    name: str
+    caller: ir.Function
+    operand: Value
+    path: Path
 
 
 class Access(NamedTuple):
@@ -45,6 +55,7 @@ class Access(NamedTuple):
     facts: frozenset[Fact]
     repeats: float = 1
     """About how often each thread makes it, for the loops round it that were not iterated."""
+    atomic: Atomic | None = None
 
 
 class Arm(NamedTuple):
@@ -74,6 +85,7 @@ class Guard(NamedTuple):
     is_certain: bool
     """Whenever any thread passes it, some other fails it."""
     assumptions: frozenset[str]
+    claim: Claim = UNSURE
 
 
 class Barrier(NamedTuple):
@@ -82,6 +94,7 @@ class Barrier(NamedTuple):
     """The tests that keep some threads from it while they go on running."""
     early_returns: list[Guard]
     """The tests on which some threads returned from the helper that holds it."""
+    path: Path = ()
 
 
 class Invocation(NamedTuple):
@@ -115,6 +128,7 @@ class Trace:
         self.blocks: int | None = None
         """In the grid, if that is known."""
         self.events: list[Access | Branch | Barrier | LaunchSite] = []
+        self.timeline: list[Moment] = []
         self.completed: set[ir.Function] = set()
         """The functions that were called, and ran to their end."""
         self.steps = 0

@@ -36,6 +36,9 @@ __global__ void reverse(float* x, int n) {
   `continue` count as tests, and helpers are followed.
 - Threads that return from the kernel count as arrived, so an early return is not reported. A return
   from a helper is, if those threads go on to another barrier.
+- It is a warning where a size decides, and the test can part only whole warps, as in a loop with a
+  row for each warp. Such sizes are usually chosen to fill the block.
+- It is silent where the kernel asserts, or traps unless, the size is a multiple of something.
 - It is silent where the launch shows that a bound falls between blocks, or is sized to that bound,
   as in `<<<n / 256, 256>>>` or `<<<1, min(n, 256)>>>`.
 - It is also silent on a test that comes from a shuffle, inline assembly or a function with no body,
@@ -44,8 +47,11 @@ __global__ void reverse(float* x, int n) {
 
 from collections.abc import Iterator
 
-from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED
+from cudalint.analysis.certainty import symbols_in
+from cudalint.analysis.domain.claims import Relation
+from cudalint.analysis.domain.lanes import ACROSS_LANES, FROM_DATA, UNEXPLAINED
 from cudalint.analysis.trace import Barrier, Guard, Trace
+from cudalint.rules import Severity
 from cudalint.rules.finding import Finding, Rule
 
 
@@ -55,13 +61,34 @@ def check(trace: Trace) -> Iterator[Finding]:
         guards = barrier.guards
         if barrier.early_returns and any(not later.early_returns for later in barriers[position:]):
             guards = guards + barrier.early_returns
-        culprits = [guard for guard in guards if guard.is_certain or not guard.spread & UNEXPLAINED]
-        if culprits:
-            yield _finding(barrier, max(culprits, key=lambda guard: guard.is_certain))
+        found = [_finding(barrier, guard) for guard in guards if _may_part(guard, barrier)]
+        if found:
+            yield max(found, key=lambda finding: finding.weight)
+
+
+def _may_part(guard: Guard, barrier: Barrier) -> bool:
+    if guard.is_certain:
+        return True
+    if guard.spread & UNEXPLAINED:
+        return False
+    # After `assert(n % 256 == 0)`, a bound of `n` may well fall between blocks.
+    return not any(
+        isinstance(claim, Relation)
+        and claim.operator == "=="
+        and (remainder := claim.value.symbol)
+        and remainder.definition
+        and remainder.definition[0] == "%"
+        and symbols_in(claim) <= symbols_in(guard.claim)
+        and not any(
+            each.name.startswith("blockIdx") or each.is_counter for each in symbols_in(claim)
+        )
+        for claim in barrier.path
+    )
 
 
 def _finding(barrier: Barrier, guard: Guard) -> Finding:
     assumptions = guard.assumptions
+    severity: Severity = "error"
     if guard.is_certain:
         label = "some threads of the block never get here"
     elif guard.spread & FROM_DATA:
@@ -70,8 +97,9 @@ def _finding(barrier: Barrier, guard: Guard) -> Finding:
     else:
         label = "whether a thread gets here depends on its index"
         assumptions |= {"the bound can fall inside a block"}
+        severity = "error" if guard.spread & ACROSS_LANES else "warning"
     return Finding(
-        "error",
+        severity,
         barrier.site,
         "not every thread of the block reaches this barrier",
         label,

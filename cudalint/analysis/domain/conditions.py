@@ -6,8 +6,9 @@ from math import inf
 from typing import NamedTuple, TypeAlias
 
 from cudalint import ir
-from cudalint.analysis.domain import lanes
+from cudalint.analysis.domain import claims, lanes
 from cudalint.analysis.domain.arithmetic import bounds, in_range
+from cudalint.analysis.domain.claims import UNSURE, Claim, Relation
 from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED, UNIFORM, Spread
 from cudalint.analysis.domain.polynomial import NO_ASSUMPTIONS, ONE, Polynomial, Symbol
 
@@ -22,6 +23,8 @@ class Outcome(NamedTuple):
     likely: int
     """The threads that typically get this outcome together: one for `i == n`, all for `i < n`."""
     facts: frozenset[Fact] = frozenset()
+    claim: Claim = UNSURE
+    """What is enough for a thread to get it."""
 
 
 class Condition(NamedTuple):
@@ -50,11 +53,13 @@ class Condition(NamedTuple):
 
 
 def decided(true: int, everyone: int) -> Condition:
-    return Condition(Outcome(true, true), Outcome(everyone & ~true, everyone & ~true))
+    false = everyone & ~true
+    return Condition(Outcome(true, true, claim=true), Outcome(false, false, claim=false))
 
 
 def undecided(spread: Spread, everyone: int) -> Condition:
-    return Condition(Outcome(everyone, everyone), Outcome(everyone, everyone), spread)
+    true, false = (Outcome(everyone, everyone, claim=each) for each in claims.either_way(spread))
+    return Condition(true, false, spread)
 
 
 def both(left: Condition, right: Condition) -> Condition:
@@ -62,9 +67,12 @@ def both(left: Condition, right: Condition) -> Condition:
         left.true.possible & right.true.possible,
         left.true.likely & right.true.likely,
         left.true.facts | right.true.facts,
+        claims.all_of(left.true.claim, right.true.claim),
     )
     false = Outcome(
-        left.false.possible | right.false.possible, left.false.likely | right.false.likely
+        left.false.possible | right.false.possible,
+        left.false.likely | right.false.likely,
+        claim=claims.any_of(left.false.claim, right.false.claim),
     )
     open_threads = true.possible & false.possible
     spread = left.open_spread(open_threads) | right.open_spread(open_threads)
@@ -112,10 +120,27 @@ def compare(
         result = decided(lanes.where(test, *sides, vantage.everyone), vantage.everyone)
     else:
         result = (_is_zero if is_equality else _is_negative)(difference, vantage)
+        if type.kind is ir.Kind.INTEGER and not type.signed and not is_equality:
+            result = _without_wrapping(result, left, right)
     result = result._replace(
         assumptions=difference.assumptions, gap=None if is_equality else difference
     )
     return result.negated() if symbol in ("!=", ">=", "<=") else result
+
+
+def _without_wrapping(test: Condition, *operands: Polynomial) -> Condition:
+    """An unsigned `tid - 32 < n` is claimed only where the left side is not below zero."""
+    limits = [
+        Relation("<", -each - ONE)
+        for each in operands
+        if lanes.where(operator.lt, each.known_part, 0, lanes.EVERYONE)
+    ]
+    if not limits:
+        return test
+    true, false = (
+        side._replace(claim=claims.all_of(side.claim, *limits)) for side in (test.true, test.false)
+    )
+    return test._replace(true=true, false=false)
 
 
 def _is_negative(value: Polynomial, vantage: Vantage) -> Condition:
@@ -133,7 +158,9 @@ def _is_negative(value: Polynomial, vantage: Vantage) -> Condition:
     if spread and any(symbol.fits_launch for symbol in rest.origins):
         spread |= UNEXPLAINED
     return Condition(
-        Outcome(true, true, frozenset({holds})), Outcome(false, false, frozenset({fails})), spread
+        Outcome(true, true, frozenset({holds}), Relation(*holds)),
+        Outcome(false, false, frozenset({fails}), Relation(*fails)),
+        spread,
     )
 
 
@@ -163,7 +190,7 @@ def _is_zero(value: Polynomial, vantage: Vantage) -> Condition:
         )
     spread = hidden | lanes.spread_of(known, vantage.active)
     return Condition(
-        Outcome(true, likely, frozenset({holds})),
-        Outcome(everyone, everyone, frozenset({fails})),
+        Outcome(true, likely, frozenset({holds}), Relation(*holds)),
+        Outcome(everyone, everyone, frozenset({fails}), Relation(*fails)),
         spread,
     )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.analysis.domain import conditions, lanes
+from cudalint.analysis.domain import claims, conditions, lanes
 from cudalint.analysis.domain.conditions import Condition, Outcome
 from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED, WARP_SIZE, Spread
 from cudalint.analysis.domain.polynomial import (
@@ -145,8 +145,13 @@ def either_region(first: Region, second: Region) -> Region:
 def _conditions(fork: Fork, first: Condition, second: Condition) -> Condition:
     if first == second:
         return first
+    on_first, on_second = (
+        claims.either_way(fork.spread) if fork.first & fork.second else (fork.first, fork.second)
+    )
     took_first = Condition(
-        Outcome(fork.first, fork.first), Outcome(fork.second, fork.second), fork.open_spread
+        Outcome(fork.first, fork.first, claim=on_first),
+        Outcome(fork.second, fork.second, claim=on_second),
+        fork.open_spread,
     )
     return conditions.either(
         conditions.both(took_first, first), conditions.both(took_first.negated(), second)

@@ -9,8 +9,9 @@ from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.joins import join
 from cudalint.analysis.domain.polynomial import known
 from cudalint.analysis.domain.values import Value
+from cudalint.analysis.interpreter import sharing
 from cudalint.analysis.interpreter.conversions import as_integer
-from cudalint.analysis.interpreter.machine import Machine
+from cudalint.analysis.interpreter.machine import Flow, Machine
 from cudalint.analysis.trace import Arm, Branch
 from cudalint.source import Span
 
@@ -36,11 +37,15 @@ def fork(
         for outcome, action in ((condition.true, then), (condition.false, otherwise))
     ]
     start, escapes = len(machine.trace.events), len(machine.escapes)
-    results, ends, arms = [], [], []
-    one_side_returns = False
+    results, arms = [], []
+    ends: list[Flow] = []
+    one_side_returns, exits = False, machine.frame.exits
     for flow, guards, action in sides:
         work, events, waiting = machine.work, len(machine.trace.events), len(machine.escapes)
+        moments = len(machine.trace.timeline)
         results.append(machine.under(flow, guards, action))
+        if guards and not ends:
+            sharing.repeat_fences(machine, moments)
         ends.append(machine.flow)
         arms.append(Arm(flow.likely, machine.work - work))
         one_side_returns |= (
@@ -57,6 +62,8 @@ def fork(
     paths = machine.merge(ends[0], condition.spread)
     if len(machine.escapes) == escapes and all(end.possible for end in ends):
         machine.flow = machine.flow._replace(likely=entry.likely & machine.flow.possible)
+        if machine.frame.exits == exits:
+            machine.reunite(entry)
     result = join(paths, *results)
     if not condition.is_decided(entry.possible):
         return result, None
@@ -88,17 +95,22 @@ def run_switch(machine: Machine, switch: ir.Switch) -> None:
     guards = [machine.guard(span, test, test.true) for test in tests]
     spread = selector.spread_among(entry.possible) if not selector.is_concrete else lanes.UNIFORM
     arms = []
+    exits = machine.frame.exits
     machine.stop()
     for case, test, guard in zip(switch.cases, tests, guards, strict=True):
-        work = machine.work
+        work, moments = machine.work, len(machine.trace.timeline)
         machine.merge(entry.narrowed(test.true), spread)
         threads = machine.flow.likely
         is_everyone = machine.flow.possible == entry.possible and not spread
         machine.under(machine.flow, [] if is_everyone else guard, partial(machine.run, case.body))
+        if guard:
+            sharing.repeat_fences(machine, moments)
         arms.append(Arm(threads, machine.work - work))
     if not any(None in case.labels for case in switch.cases):
         machine.merge(entry.narrowed(unmatched.true), spread)
     machine.rejoin(machine.take_escapes("break", escapes))
+    if len(machine.escapes) == escapes and machine.frame.exits == exits:
+        machine.reunite(entry)
     if selector.is_concrete and lanes.spread_of(selector.known_part, entry.possible):
         machine.trace.events.append(
             Branch(machine.site(span), arms, selector.assumptions, is_bounds_guard=False)

@@ -14,7 +14,7 @@ from cudalint.analysis.domain.values import (
 )
 from cudalint.analysis.interpreter import host, library, memory
 from cudalint.analysis.interpreter.conversions import as_integer
-from cudalint.analysis.interpreter.machine import Flow, Frame, Machine
+from cudalint.analysis.interpreter.machine import Frame, Machine
 from cudalint.analysis.trace import Invocation, LaunchSite
 from cudalint.ir import Kind
 from cudalint.source import Span
@@ -176,7 +176,7 @@ def _enter(
     del machine.escapes[escapes:]
     machine.frames.pop()
     machine.trace.completed.add(function)
-    machine.flow = Flow(entry.possible, entry.likely, machine.flow.memory, entry.facts)
+    machine.flow = entry._replace(memory=machine.flow.memory)
     for region in frame.owned:
         machine.flow.memory.pop(region, None)
     return machine.flow.memory.pop(frame.result, UNSET)

@@ -13,9 +13,10 @@ from cudalint.analysis.domain.values import (
     Pointer,
     Value,
 )
-from cudalint.analysis.interpreter import branches, calls, memory, operators
+from cudalint.analysis.interpreter import branches, calls, memory, operators, sharing
 from cudalint.analysis.interpreter.conversions import as_condition, as_integer, as_pointer, convert
 from cudalint.analysis.interpreter.machine import Machine
+from cudalint.analysis.timeline import Fence
 from cudalint.ir import Kind
 
 _MOST_CELLS = 256
@@ -77,6 +78,8 @@ def place(machine: Machine, node: ir.Expression) -> Pointer:
         case ir.Subscript():
             base = as_pointer(machine, machine.value(node.pointer))
             position = as_integer(machine, machine.value(node.position))
+            if base.region.space is ir.Space.SHARED:
+                machine.positions[id(node)] = position
             return base.moved(position.scaled(node.type.size))
         case ir.Member():
             owner = machine.place(node.base)
@@ -193,5 +196,6 @@ def _opaque(machine: Machine, node: ir.Opaque) -> Value:
         written = machine.place(target)
         if written.region.space is ir.Space.LOCAL:
             memory.store_own(machine, written, target.type, machine.anything())
+    sharing.note_fence(machine, Fence.END if node.lost else Fence.BLOCK)
     machine.work += 1
     return machine.anything()

@@ -62,7 +62,7 @@ class Induction:
     def __init__(self, entry: Memory, threads: int) -> None:
         self._entry = entry
         self._threads = threads
-        self._first_serial = Symbol("").serial
+        self.first_serial = Symbol("").serial
         self._trends: dict[_Slot, _Trend] = {}
         self._initial: dict[_Slot, Value] = {}
 
@@ -117,7 +117,7 @@ class Induction:
             and isinstance(new, Polynomial)
         ):
             step = new - old
-            is_invariant = all(symbol.serial < self._first_serial for symbol in step.symbols)
+            is_invariant = all(symbol.serial < self.first_serial for symbol in step.symbols)
             if motion is _Motion.STEPS and (
                 step == trend.step if trend else is_invariant and leaving is None
             ):

@@ -8,10 +8,11 @@ from cudalint.analysis.domain.joins import Fork, join_integers
 from cudalint.analysis.domain.lanes import ACROSS_LANES, ACROSS_WARPS, FROM_DATA, UNEXPLAINED
 from cudalint.analysis.domain.polynomial import Polynomial, known, unexplained
 from cudalint.analysis.domain.values import UNSET, Closure, Pointer, Unknown, Value, spread_of
-from cudalint.analysis.interpreter import memory
-from cudalint.analysis.interpreter.conversions import as_float, as_integer, as_pointer
+from cudalint.analysis.interpreter import memory, sharing
+from cudalint.analysis.interpreter.conversions import as_condition, as_float, as_integer, as_pointer
 from cudalint.analysis.interpreter.machine import Machine
-from cudalint.analysis.trace import Barrier
+from cudalint.analysis.timeline import Fence
+from cudalint.analysis.trace import Atomic, Barrier
 from cudalint.ir import Kind, Space
 
 Model = Callable[[Machine, ir.Call], Value]
@@ -35,6 +36,10 @@ def model_of(function: ir.Function, node: ir.Call) -> Model | None:
         return _shuffle
     if name.startswith(("__ballot", "__any", "__all", "__reduce_")):
         return _vote
+    if name in ("__cudalint_assert", "__builtin_assume") and len(node.arguments) == 1:
+        return _assertion
+    if name == "__trap":
+        return _trap
     if name == "__syncwarp":
         return _warp_barrier
     if node.type.kind is Kind.INTEGER and len(node.arguments) in (1, 2):
@@ -69,6 +74,7 @@ def call_unknown(
                 memory.forget(machine, place)
         elif not type.const_element and not is_pure:
             memory.forget(machine, value)
+    sharing.note_unknown_call(machine, function)
     is_cheap = (
         function is not None and function.library and not function.name.startswith(_COSTLY_PREFIXES)
     )
@@ -90,39 +96,59 @@ def _overwrite(machine: Machine, place: Pointer, type: ir.Type) -> None:
 def _barrier(machine: Machine, node: ir.Call) -> Value:
     for argument in node.arguments:
         machine.value(argument)
-    barrier = Barrier(machine.site(node.span), machine.guards.copy(), [])
+    barrier = Barrier(machine.site(node.span), machine.guards.copy(), [], machine.flow.path)
     for escape in machine.escapes:
         missed_by = barrier.early_returns if escape.target == "return" else barrier.guards
         missed_by.extend(guard for guard in escape.guards if guard not in missed_by)
     machine.trace.events.append(barrier)
     _warp_barrier(machine, node)
+    sharing.note_fence(machine, Fence.BLOCK)
     return Unknown(lanes.UNIFORM)
 
 
 def _warp_barrier(machine: Machine, _: ir.Call) -> Value:
     machine.phase += 1
+    sharing.note_fence(machine, Fence.WARP)
     for region in [region for region in machine.uniform_loads if region.space is Space.SHARED]:
         del machine.uniform_loads[region]
     return UNSET
 
 
+def _assertion(machine: Machine, node: ir.Call) -> Value:
+    sharing.note_assertion(machine, as_condition(machine, machine.value(node.arguments[0])))
+    machine.work += 1
+    return UNSET
+
+
+def _trap(machine: Machine, _: ir.Call) -> Value:
+    machine.frame.exits += 1
+    machine.stop()
+    return UNSET
+
+
+def _name_of(node: ir.Call) -> str:
+    return node.callee.function.name if isinstance(node.callee, ir.FunctionName) else ""
+
+
 def _atomic(machine: Machine, node: ir.Call) -> Value:
     address, *operands = node.arguments
     place = as_pointer(machine, machine.value(address))
-    for operand in operands:
-        machine.value(operand)
-    memory.record(machine, place, address, address.type.target, is_write=True)
+    values = [machine.value(operand) for operand in operands]
+    last = values[-1] if values else UNSET
+    atomic = Atomic(node, _name_of(node), machine.frame.function, last, machine.flow.path)
+    memory.record(machine, place, address, address.type.target, atomic=atomic)
     machine.uniform_loads.pop(place.region, None)
     return Unknown(lanes.VARYING | FROM_DATA)
 
 
 def _shuffle(machine: Machine, node: ir.Call) -> Value:
-    name = node.callee.function.name if isinstance(node.callee, ir.FunctionName) else ""
+    name = _name_of(node)
     value, *rest = [machine.value(argument) for argument in node.arguments][
         name.endswith("_sync") :
     ]
     active = machine.flow.possible
     machine.work += 1
+    sharing.note_fence(machine, Fence.WARP)
     if not spread_of(value, active) & ACROSS_LANES:
         return value
     is_broadcast = (
@@ -136,6 +162,7 @@ def _shuffle(machine: Machine, node: ir.Call) -> Value:
 def _vote(machine: Machine, node: ir.Call) -> Value:
     for argument in node.arguments:
         machine.value(argument)
+    sharing.note_fence(machine, Fence.WARP)
     return _warp_uniform(machine)
 
 

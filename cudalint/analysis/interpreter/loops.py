@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.domain import conditions, lanes
+from cudalint.analysis.domain.claims import UNSURE, Path
 from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
 from cudalint.analysis.interpreter.conversions import as_condition
 from cudalint.analysis.interpreter.induction import Induction
 from cudalint.analysis.interpreter.machine import Escape, Flow, Machine, spread_of_guards
+from cudalint.analysis.timeline import Fence, Moment, Repetition
 from cudalint.analysis.trace import Access, Guard
 
 _MOST_TRIPS = 64
@@ -33,6 +35,8 @@ class _Checkpoint(NamedTuple):
     guards: int
     work: int
     iteration: int
+    moments: int
+    exits: int
 
 
 def run_loop(machine: Machine, loop: ir.Loop) -> None:
@@ -46,12 +50,17 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
         len(machine.guards),
         machine.work,
         machine.iteration,
+        len(machine.trace.timeline),
+        machine.frame.exits,
     )
     induction = Induction(entry.memory, entry.possible)
     if id(loop) in machine.long_loops or not _iterate(machine, loop, start, induction):
-        sampled = _first_doublings(machine, loop, start)
+        sampled, moments = _first_doublings(machine, loop, start)
         _summarise(machine, loop, start, induction)
         machine.trace.events += sampled
+        machine.trace.timeline[start.moments : start.moments] = moments
+    if machine.frame.exits == start.exits:
+        machine.reunite(entry)
     machine.iteration = start.iteration
     memory = machine.flow.memory
     for region in memory.keys() - entry.memory.keys():
@@ -102,10 +111,12 @@ def _as_one_iteration(machine: Machine, start: _Checkpoint, iterations: set[int]
     ]
 
 
-def _first_doublings(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> list[Access]:
+def _first_doublings(
+    machine: Machine, loop: ir.Loop, start: _Checkpoint
+) -> tuple[list[Access], list[Moment]]:
     """A summary of `for (s = 1; s < n; s *= 2)` knows nothing of `s`, but its first trips do."""
     if id(loop) in machine.long_loops or not _doubles_something(loop):
-        return []
+        return [], []
     _restore(machine, start)
     machine.flow = start.flow._replace(memory=start.flow.memory.copy())
     accesses = []
@@ -123,7 +134,9 @@ def _first_doublings(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> lis
             for event in machine.trace.events[events:]
             if isinstance(event, Access)
         ]
-    return accesses
+    # The summary covers the same trips again, and they must not be seen to race with themselves.
+    moments = machine.trace.timeline[start.moments :]
+    return accesses, [*moments, Fence.BLOCK] if moments else []
 
 
 def _doubles_something(loop: ir.Loop) -> bool:
@@ -140,6 +153,7 @@ def _doubles_something(loop: ir.Loop) -> bool:
 def _restore(machine: Machine, start: _Checkpoint) -> None:
     """Forgets all that happened since the loop began."""
     del machine.trace.events[start.events :]
+    del machine.trace.timeline[start.moments :]
     del machine.escapes[start.escapes :]
     del machine.guards[start.guards :]
     machine.work, machine.iteration = start.work, start.iteration
@@ -203,6 +217,15 @@ def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: I
             break
 
     breaks = machine.take_escapes("break", start.escapes)
+    repetition = Repetition(
+        counter,
+        induction.first_serial,
+        machine.trace.timeline[start.moments :],
+        (machine.flow.possible, *machine.flow.path),
+        test.true.claim,
+        bool(breaks) or machine.frame.exits != start.exits,
+    )
+    path = _note_repetition(machine, repetition, start)
     exits = [*guards, *(guard for escape in breaks for guard in escape.guards)]
     for barrier in machine.trace.barriers_since(start.events):
         # Threads that leave later in the body still miss this barrier next time round.
@@ -223,13 +246,22 @@ def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: I
         and test.gap.symbols <= {counter}
     )
     total = known(int(trips)) if is_counted else symbolic(Symbol("trips", spread, low=0))
-    machine.flow = Flow(leaving, entry.likely & leaving, induction.memory_after(total), entry.facts)
+    machine.flow = Flow(
+        leaving, entry.likely & leaving, induction.memory_after(total), entry.facts, path
+    )
     repeats = trips if trips < inf else _USUAL_TRIPS
     machine.trace.events[start.events :] = [
         event._replace(repeats=event.repeats * repeats) if isinstance(event, Access) else event
         for event in machine.trace.events[start.events :]
     ]
     machine.work = start.work + (machine.work - start.work) * int(min(trips, _USUAL_TRIPS))
+
+
+def _note_repetition(machine: Machine, repetition: Repetition, start: _Checkpoint) -> Path:
+    """Gives the path after the loop, where it is not known which threads returned from within."""
+    if repetition.body:
+        machine.trace.timeline[start.moments :] = [repetition]
+    return start.flow.path if machine.frame.exits == start.exits else (UNSURE,)
 
 
 def _counted_trips(test: Condition, counter: Symbol, threads: int) -> float:
@@ -251,8 +283,10 @@ def _guard(machine: Machine, loop: ir.Loop, test: Condition) -> list[Guard]:
 
 def _run_body(machine: Machine, loop: ir.Loop) -> None:
     machine.iteration = next(machine.iterations)
-    escapes = len(machine.escapes)
+    entry, escapes, exits = machine.flow, len(machine.escapes), machine.frame.exits
     machine.run(loop.body)
     machine.rejoin(machine.take_escapes("continue", escapes))
+    if len(machine.escapes) == escapes and machine.frame.exits == exits:
+        machine.reunite(entry)
     if loop.step and machine.flow.possible:
         machine.value(loop.step)

@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.analysis.domain import lanes
+from cudalint.analysis.domain import claims, lanes
 from cudalint.analysis.domain.conditions import Condition, Fact, Outcome, Vantage
 from cudalint.analysis.domain.joins import Fork, join
 from cudalint.analysis.domain.lanes import Spread
@@ -27,13 +27,17 @@ class Flow(NamedTuple):
     likely: int
     memory: dict[Region, Value]
     facts: frozenset[Fact]
+    path: claims.Path = ()
+    """Each of the possible threads that meets this is here."""
 
     def narrowed(self, outcome: Outcome) -> "Flow":
+        is_exact = outcome.claim == outcome.possible
         return Flow(
             self.possible & outcome.possible,
             self.likely & outcome.likely,
             self.memory.copy(),
             self.facts | outcome.facts,
+            self.path if is_exact else (*self.path, outcome.claim),
         )
 
 
@@ -59,6 +63,8 @@ class Frame:
         self.argument_sites: dict[ir.Variable, Site] = {}
         self.arguments: dict[int, Value] = {}
         self.owned: list[Region] = []
+        self.exits = 0
+        """How many `return` and `goto` statements it has run."""
         self.result = Region("", ir.Space.LOCAL, function.result)
 
 
@@ -84,6 +90,10 @@ class Machine(ABC):
         self.fixed: dict[Region, Value] = {}
         """The values of constant tables, and of what the host captured in a lambda."""
         self.uniform_loads: dict[Region, dict[Polynomial, Unknown]] = {}
+        self.positions: dict[int, Polynomial] = {}
+        """The last position of each subscript of shared memory, by the identity of its node."""
+        self.copies: dict[int, tuple[Value, Pointer]] = {}
+        """Each loaded value and where it came from, by its identity."""
         self.is_host = False
         self.pin: Pin | None = None
         self.zeroed: set[Region] = set()
@@ -135,7 +145,15 @@ class Machine(ABC):
             return []
         passing = outcome.possible & arriving
         return [
-            Guard(self.site(span), spread, passing, arriving, bool(sure), condition.assumptions)
+            Guard(
+                self.site(span),
+                spread,
+                passing,
+                arriving,
+                bool(sure),
+                condition.assumptions,
+                outcome.claim,
+            )
         ]
 
     def under(self, flow: Flow, guards: list[Guard], action: Callable[[], Value | None]) -> Value:
@@ -149,6 +167,10 @@ class Machine(ABC):
 
     def stop(self) -> None:
         self.flow = self.flow._replace(possible=0, likely=0)
+
+    def reunite(self, entry: Flow) -> None:
+        """Every thread of `entry` has come here, by one way or another."""
+        self.flow = self.flow._replace(path=entry.path)
 
     def escape(self, target: str) -> None:
         flow = self.flow._replace(memory=self.flow.memory.copy())
@@ -186,7 +208,11 @@ class Machine(ABC):
                 if mine is not value:
                     memory[region] = join(fork, value, mine)
             self.flow = Flow(
-                fork.threads, other.likely | current.likely, memory, other.facts & current.facts
+                fork.threads,
+                other.likely | current.likely,
+                memory,
+                other.facts & current.facts,
+                claims.joined(other.path, other.possible, current.path, current.possible),
             )
         return fork
 

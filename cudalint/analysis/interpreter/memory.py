@@ -13,8 +13,9 @@ from cudalint.analysis.domain.values import (
     is_composite,
     spread_of,
 )
+from cudalint.analysis.interpreter import sharing
 from cudalint.analysis.interpreter.machine import Machine, spread_of_guards
-from cudalint.analysis.trace import Access, Site
+from cudalint.analysis.trace import Access, Atomic, Site
 from cudalint.ir import Kind, Space
 
 _ALL_LANES_PASS = frozenset({"every lane passes the data-dependent test that guards it"})
@@ -24,7 +25,15 @@ def load(machine: Machine, place: Pointer, expression: ir.Expression) -> Value:
     region, type = place.region, expression.type
     if region.space is Space.LOCAL or region in machine.fixed:
         return _load_own(machine, place, expression)
-    record(machine, place, expression, type, is_write=False)
+    record(machine, place, expression, type)
+    value = _load_foreign(machine, place, expression)
+    if region.space is not Space.UNKNOWN and not machine.is_host:
+        machine.copies[id(value)] = value, place
+    return value
+
+
+def _load_foreign(machine: Machine, place: Pointer, expression: ir.Expression) -> Value:
+    region, type = place.region, expression.type
     spread = place.offset.spread_among(machine.flow.possible)
     if region.space is Space.UNKNOWN:
         return machine.anything().part(0, type)
@@ -33,16 +42,17 @@ def load(machine: Machine, place: Pointer, expression: ir.Expression) -> Value:
         name = describe(expression) if type.kind is not Kind.FLOAT else ""
         return Unknown(spread and spread | FROM_DATA, name, pointees, region).part(0, type)
     loads = machine.uniform_loads.setdefault(region, {})
-    if place.offset not in loads:
-        loads[place.offset] = Unknown(lanes.UNIFORM, describe(expression), pointees, region)
-    return loads[place.offset].part(0, type)
+    offset = place.offset.in_thread(max(lanes.lowest(machine.flow.possible), 0))
+    if offset not in loads:
+        loads[offset] = Unknown(lanes.UNIFORM, describe(expression), pointees, region)
+    return loads[offset].part(0, type)
 
 
 def store(machine: Machine, place: Pointer, expression: ir.Expression, value: Value) -> None:
     if place.region.space is Space.LOCAL:
         store_own(machine, place, expression.type, value)
         return
-    record(machine, place, expression, expression.type, is_write=True)
+    record(machine, place, expression, expression.type, written=value)
     machine.uniform_loads.pop(place.region, None)
     forget(machine, value)
 
@@ -74,33 +84,46 @@ def forget(machine: Machine, value: Value) -> None:
 
 
 def record(
-    machine: Machine, place: Pointer, expression: ir.Expression, type: ir.Type, *, is_write: bool
+    machine: Machine,
+    place: Pointer,
+    expression: ir.Expression,
+    type: ir.Type,
+    *,
+    written: Value | None = None,
+    atomic: Atomic | None = None,
 ) -> None:
     region = place.region
     machine.work += 1
-    if region.space not in (Space.GLOBAL, Space.SHARED) or not machine.flow.likely or not type.size:
+    if (
+        region.space not in (Space.GLOBAL, Space.SHARED)
+        or not machine.flow.possible
+        or not type.size
+    ):
         return
     root = root_of(expression)
     spread = spread_of_guards(machine.guards)
     data_decides = spread & lanes.ACROSS_LANES and spread & (FROM_DATA | UNEXPLAINED)
     is_dynamic = region.space is Space.SHARED and not region.type.size
-    machine.trace.events.append(
-        Access(
-            site_of(machine, expression),
-            region,
-            root.name
-            if root and (not region.name or (is_dynamic and len(machine.frames) == 1))
-            else region.name,
-            conditions.given(machine.flow.facts, place.offset),
-            type,
-            is_write,
-            machine.flow.likely,
-            _ALL_LANES_PASS if data_decides else NO_ASSUMPTIONS,
-            machine.iteration,
-            machine.phase,
-            machine.flow.facts,
-        )
+    access = Access(
+        site_of(machine, expression),
+        region,
+        root.name
+        if root and (not region.name or (is_dynamic and len(machine.frames) == 1))
+        else region.name,
+        conditions.given(machine.flow.facts, place.offset),
+        type,
+        written is not None or atomic is not None,
+        machine.flow.likely,
+        _ALL_LANES_PASS if data_decides else NO_ASSUMPTIONS,
+        machine.iteration,
+        machine.phase,
+        machine.flow.facts,
+        atomic=atomic,
     )
+    if access.threads:
+        machine.trace.events.append(access)
+    if region.space is Space.SHARED:
+        sharing.note_access(machine, access, place, expression, written)
 
 
 def site_of(machine: Machine, expression: ir.Expression) -> Site:

@@ -2,10 +2,11 @@
 
 from cudalint import ir
 from cudalint.analysis.domain.values import UNSET
-from cudalint.analysis.interpreter import branches, memory
+from cudalint.analysis.interpreter import branches, memory, sharing
 from cudalint.analysis.interpreter.conversions import as_condition, convert
 from cudalint.analysis.interpreter.loops import run_loop
 from cudalint.analysis.interpreter.machine import Machine
+from cudalint.analysis.timeline import Fence
 from cudalint.analysis.trace import Arm, Branch
 from cudalint.ir import Kind, Space
 
@@ -27,6 +28,7 @@ def run(machine: Machine, statement: ir.Statement) -> None:
         case ir.Switch():
             branches.run_switch(machine, statement)
         case ir.Jump():
+            machine.frame.exits += statement.keyword == "goto"
             machine.escape(f"{statement.keyword} {statement.label}".rstrip())
         case ir.Label():
             machine.rejoin(machine.take_escapes(f"goto {statement.name}", 0))
@@ -40,6 +42,8 @@ def declare(machine: Machine, declaration: ir.Declare) -> None:
     if variable.type.kind is Kind.REFERENCE and written:
         bindings[variable] = machine.place(written)
         return
+    if variable.type.lifetime is ir.Lifetime.HIDDEN:
+        sharing.note_fence(machine, Fence.END)  # Its destructor may hold a barrier.
     if variable not in bindings:
         bindings[variable] = machine.allocate(variable.name, variable.type)
     value = UNSET if written is None else machine.value(written)
@@ -87,6 +91,7 @@ def _if(machine: Machine, statement: ir.If) -> Branch | None:
 
 def _return(machine: Machine, statement: ir.Return) -> None:
     frame = machine.frame
+    frame.exits += 1
     if statement.value:
         by_reference = frame.function.result.kind is Kind.REFERENCE
         value = machine.place(statement.value) if by_reference else machine.value(statement.value)

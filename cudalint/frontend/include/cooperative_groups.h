@@ -8,6 +8,9 @@
 #pragma clang force_cuda_host_device begin
 namespace cooperative_groups {
 
+// The barrier of a tile of several warps.
+void __sync_wide_tile();
+
 // Any group, with its kind erased.
 class thread_group {
 public:
@@ -19,6 +22,8 @@ public:
   void sync() const {
     if (spans_block_)
       __syncthreads();
+    else if (size_ > 32)
+      __sync_wide_tile();
     else
       __syncwarp();
   }
@@ -141,6 +146,7 @@ public:
       : __warp_group(thread_rank(), Size), index_(tile.meta_group_rank()),
         count_(tile.meta_group_size()) {}
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
+  static void sync() { Size > 32 ? __sync_wide_tile() : __syncwarp(); }
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
   unsigned meta_group_rank() const { return index_; }
