@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from cudalint.analysis.domain.arithmetic import TYPICAL
 from cudalint.analysis.domain.claims import Claim, Path
 from cudalint.analysis.domain.lanes import UNIFORM, Spread
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol
@@ -65,6 +66,17 @@ def has_write(moments: list[Moment]) -> bool:
         for each in moments
         if not isinstance(each, Fence)
     )
+
+
+def is_blurred(moments: list[Moment]) -> bool:
+    """Whether it is one loop with no fence, and with an index that its summary only estimates."""
+    match moments:
+        case [Repetition(body=body)] if not strongest_fence(body):
+            notes = (
+                note for each in body if isinstance(each, Touch) for note in each.offset.assumptions
+            )
+            return any(note.endswith(TYPICAL) for note in notes)
+    return False
 
 
 def strongest_fence(moments: list[Moment]) -> Fence | None:

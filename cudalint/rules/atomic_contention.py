@@ -57,7 +57,7 @@ _REDUCTIONS = ("atomicMin", "atomicMax", "atomicAnd", "atomicOr", "atomicXor")
 
 def check(trace: Trace) -> Iterator[Finding]:
     for access in trace.accesses:
-        if access.atomic:
+        if access.atomic and not access.assumptions:
             lanes = _lanes_on_one_address(access, access.atomic)
             if lanes >= _LANES_TO_WARN and (reason := _why_not_combined(access, access.atomic)):
                 yield _finding(access, access.atomic, lanes, reason)

@@ -16,13 +16,20 @@ def findings(
     from cudalint.analysis.races import races  # Many files have no shared memory.
 
     found = races(trace, is_shape_guessed=False)
-    if found and _is_shape_guessed(trace, subject):
+    guesses = _guessed_shapes(trace, subject) if found else []
+    if guesses:
         found = races(trace, is_shape_guessed=True)
-    found = [race for race in found if race.clash.is_within_warp == within_warp]
+    # The likeliest guess says which rule it is. The others need only agree that there is a race.
+    if not guesses or guesses[0] == trace.shape:
+        found = [
+            race
+            for race in found
+            if race.clash.is_within_warp == within_warp and race.lacks_barrier != within_warp
+        ]
     if not found or _orders_by_waiting(trace.function, subject):
         return []
     reports = []
-    for earlier, later, clash, crosses_trips, assumptions in found:
+    for earlier, later, clash, crosses_trips, assumptions, _ in found:
         first, second = (_thread(each, trace.shape) for each in (clash.first, clash.second))
         array = f"`{later.name}`" if later.name else "shared memory"
         when = " on the trip before" if crosses_trips else ""
@@ -42,14 +49,21 @@ def findings(
     return reports
 
 
-def _is_shape_guessed(trace: Trace, subject: Subject) -> bool:
-    """Neither launched with it, nor stated by the kernel or the user."""
-    return trace.is_shape_guessed and not any(
-        scenario.evidence and scenario.runs[0].shape == trace.shape
-        for instance in subject.instances
-        if instance.function is trace.function
-        for scenario in subject.scenarios_of(instance)
-    )
+def _guessed_shapes(trace: Trace, subject: Subject) -> list[Shape]:
+    """Those tried with this one; none if a launch, the kernel or the user gives it."""
+    if not trace.is_shape_guessed:
+        return []
+    guesses = [trace.shape]
+    for instance in subject.instances:
+        for scenario in (
+            subject.scenarios_of(instance) if instance.function is trace.function else ()
+        ):
+            shapes = [run.shape for run in scenario.runs]
+            if trace.shape in shapes:
+                if scenario.evidence:
+                    return []
+                guesses = shapes
+    return guesses
 
 
 def _orders_by_waiting(kernel: ir.Function, subject: Subject) -> bool:

@@ -24,6 +24,9 @@ from cudalint.analysis.domain.polynomial import (
     unknown_integer,
 )
 
+TYPICAL = " is typical"
+"""How the assumption ends that stands in for a remainder that is not known."""
+
 _LONGEST_NAME = 40
 _LARGE = 1 << 16
 
@@ -214,7 +217,7 @@ def _divide(dividend: Polynomial, divisor: Polynomial) -> tuple[Polynomial, Poly
         and modulus > WARP_SIZE
     ):
         return quotient, remainder
-    typical = f"a warp whose first index is a multiple of {modulus} is typical"
+    typical = f"a warp whose first index is a multiple of {modulus}{TYPICAL}"
     return quotient.assuming(typical), remainder.assuming(typical)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from cudalint import ir
 from cudalint.analysis.domain import aggregates, arithmetic, conditions
+from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import ZERO, Polynomial, known
 from cudalint.analysis.domain.values import (
     UNIFORM_UNKNOWN,
@@ -20,6 +21,7 @@ from cudalint.analysis.timeline import Fence
 from cudalint.ir import Kind
 
 _MOST_CELLS = 256
+_ORDERINGS = frozenset({"<", ">", "<=", ">="})
 
 
 def value(machine: Machine, node: ir.Expression) -> Value:
@@ -123,9 +125,12 @@ def _binary(machine: Machine, node: ir.Binary) -> Value:
         return machine.value(node.right)
     if node.operator not in ("&&", "||"):
         right = machine.value(node.right)
-        return operators.binary(
+        result = operators.binary(
             machine, node.operator, left, right, node.left.type, node.right.type
         )
+        if node.operator in _ORDERINGS and isinstance(result, Condition):
+            return sharing.with_order_open(machine, result, left, right)
+        return result
     first = as_condition(machine, left)
     go_on = first if node.operator == "&&" else first.negated()
     if not go_on.true.possible & machine.flow.possible:

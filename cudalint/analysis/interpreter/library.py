@@ -116,7 +116,6 @@ def _warp_barrier(machine: Machine, _: ir.Call) -> Value:
 
 def _assertion(machine: Machine, node: ir.Call) -> Value:
     sharing.note_assertion(machine, as_condition(machine, machine.value(node.arguments[0])))
-    machine.work += 1
     return UNSET
 
 

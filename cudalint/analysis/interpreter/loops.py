@@ -12,7 +12,7 @@ from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbo
 from cudalint.analysis.interpreter.conversions import as_condition
 from cudalint.analysis.interpreter.induction import Induction
 from cudalint.analysis.interpreter.machine import Escape, Flow, Machine, spread_of_guards
-from cudalint.analysis.timeline import Fence, Moment, Repetition
+from cudalint.analysis.timeline import Fence, Moment, Repetition, is_blurred
 from cudalint.analysis.trace import Access, Guard
 
 _MOST_TRIPS = 64
@@ -58,6 +58,8 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
         sampled, moments = _first_doublings(machine, loop, start)
         _summarise(machine, loop, start, induction)
         machine.trace.events += sampled
+        if not moments and is_blurred(machine.trace.timeline[start.moments :]):
+            _note_first_trip(machine, loop, start)
         machine.trace.timeline[start.moments : start.moments] = moments
     if machine.frame.exits == start.exits:
         machine.reunite(entry)
@@ -137,6 +139,19 @@ def _first_doublings(
     # The summary covers the same trips again, and they must not be seen to race with themselves.
     moments = machine.trace.timeline[start.moments :]
     return accesses, [*moments, Fence.BLOCK] if moments else []
+
+
+def _note_first_trip(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> None:
+    """For the timeline alone. A summary only estimates `(t + k) % n`, which one trip knows."""
+    flow, escapes, exits = machine.flow, machine.escapes.copy(), machine.frame.exits
+    events, work = len(machine.trace.events), machine.work
+    machine.flow = start.flow._replace(memory=start.flow.memory.copy())
+    if loop.keyword != "do":
+        test = _test(machine, loop)
+        machine.flow = machine.flow.narrowed(test.true)
+    machine.under(machine.flow, [], lambda: _run_body(machine, loop))
+    del machine.trace.events[events:]
+    machine.flow, machine.escapes[:], machine.frame.exits, machine.work = flow, escapes, exits, work
 
 
 def _doubles_something(loop: ir.Loop) -> bool:

@@ -7,7 +7,7 @@ from cudalint.analysis import cooperation
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.claims import Claim, Relation
 from cudalint.analysis.domain.conditions import Condition
-from cudalint.analysis.domain.polynomial import ONE, Polynomial, known
+from cudalint.analysis.domain.polynomial import ONE, Polynomial, Symbol, known, symbolic
 from cudalint.analysis.domain.values import Pointer, Value, spread_of
 from cudalint.analysis.interpreter.conversions import as_integer
 from cudalint.analysis.interpreter.machine import Machine
@@ -51,6 +51,24 @@ def note_assertion(machine: Machine, condition: Condition) -> None:
     """No witness may rest on sizes that the kernel rules out."""
     if not condition.open_spread(machine.flow.possible):
         machine.flow = machine.flow._replace(path=(*machine.flow.path, condition.true.claim))
+
+
+def with_order_open(machine: Machine, test: Condition, left: Value, right: Value) -> Condition:
+    """Which of two elements of a shared array is larger is up to the data, for any one thread.
+
+    So the store in `if (s[t + half] > s[t]) s[t] = s[t + half]` can be a witness.
+    """
+    first, second = machine.copies.get(id(left)), machine.copies.get(id(right))
+    if not (first and second and test.spread) or first[1].region is not second[1].region:
+        return test
+    if first[1].region.space is not ir.Space.SHARED:
+        return test
+    outcome = Symbol("?", low=0, high=1)
+    outcome.loaded_from = first[1].region
+    return test._replace(
+        true=test.true._replace(claim=Relation("!=", symbolic(outcome))),
+        false=test.false._replace(claim=Relation("==", symbolic(outcome))),
+    )
 
 
 def repeat_fences(machine: Machine, since: int) -> None:

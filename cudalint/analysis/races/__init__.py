@@ -35,24 +35,26 @@ class Race(NamedTuple):
     clash: Clash
     crosses_trips: bool
     assumptions: frozenset[str]
+    lacks_barrier: bool = False
+    """Warps race in the same phase, here or elsewhere."""
 
 
 @lru_cache(2)
 def races(trace: Trace, *, is_shape_guessed: bool) -> list[Race]:
-    """One for each later access. None within a warp is given where a barrier is missing too."""
+    """For each later access, one between warps if there is any, or else one within a warp."""
     all_steps = list(phases(trace.timeline))
     search = _Search(trace, all_steps, is_shape_guessed=is_shape_guessed)
-    found: dict[tuple[Site, bool], Race] = {}
+    found: dict[Site, Race] = {}
     for steps in all_steps:
         here = list(search.in_phase(steps))
-        between_warps = [race for race in here if not race.clash.is_within_warp]
-        for race in between_warps or here:
-            found.setdefault((race.later.site, race.clash.is_within_warp), race)
+        lacks_barrier = any(not race.clash.is_within_warp for race in here)
+        for race in here:
+            site = race.later.site
+            if site not in found or found[site].clash.is_within_warp > race.clash.is_within_warp:
+                found[site] = race._replace(lacks_barrier=lacks_barrier)
     if is_shape_guessed and (search.overlaps or not _tells_threads_apart(trace)):
         return []
-    return [
-        race for (site, within), race in found.items() if not within or (site, False) not in found
-    ]
+    return list(found.values())
 
 
 def _tells_threads_apart(trace: Trace) -> bool:
@@ -173,9 +175,12 @@ class _Search:
         return self._is_shape_guessed and len(self._all_steps) == 1
 
     def _are_rival_writes(self, earlier: Use, later: Use, clash: Clash) -> bool:
+        if earlier.access.atomic or later.access.atomic:
+            return True
         if self._is_shape_guessed and earlier.offset.spread and later.offset.spread:
             is_one_line = earlier.access.site == later.access.site
-            self.overlaps |= is_one_line and not clash.is_within_warp
+            is_shifted = not (earlier.offset - later.offset).spread
+            self.overlaps |= is_one_line and is_shifted and not clash.is_within_warp
             return False
         return (
             values_differ(earlier, clash.first, later, clash.second)
