@@ -73,7 +73,8 @@ def _implicit(context: Context, cursor: Cursor, type: ir.Type) -> ir.Expression:
         if operand.type.name == type.name or isinstance(operand, ir.FunctionName):
             return operand
         if isinstance(operand, ir.Constant) and operand.value is not None and type.kind in _NUMBERS:
-            return ir.Constant(operand.span, type, clang.evaluate(cursor))
+            value, before = clang.evaluate(cursor), operand.converted_from or operand.type
+            return operand._replace(type=type, value=value, converted_from=before)
         if type.kind is operand.type.kind is Kind.RECORD:
             return _reinterpreted(operand, operand.span, type)
         return ir.Cast(operand.span, type, operand)
@@ -105,7 +106,7 @@ def _name(context: Context, cursor: Cursor, span: Span, type: ir.Type) -> ir.Exp
             value = clang.evaluate(cursor) if is_const_object(declaration) else None
             context.constants[declaration.declaration] = value
         if (value := context.constants[declaration.declaration]) is not None:
-            return ir.Constant(span, type, value)
+            return ir.Constant(span, type, value, declared=type)
     variable = context.variable(declaration)
     if variable.name in _BUILTIN_VARIABLES and is_library_path(variable.span.path):
         axes = [ir.Builtin(span, ir.UNSIGNED, variable.name, axis) for axis in range(3)]

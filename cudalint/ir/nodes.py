@@ -82,6 +82,10 @@ class Constant(NamedTuple):
     type: Type
     value: int | float | None
     """None for a literal that is not a number."""
+    declared: Type | None = None
+    """The type of the `const` variable that it stands for, if it does."""
+    converted_from: Type | None = None
+    """Its type before an implied conversion, if there is one."""
 
 
 class Builtin(NamedTuple):

@@ -1,0 +1,78 @@
+"""Powers that are computed in a general way, though a special one is far shorter."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.analysis.numeric.folding import is_double, is_float, math_function, value_of
+from cudalint.analysis.numeric.origins import origins_in
+from cudalint.analysis.numeric.trees import Tree, routes_from, tree_of, unconverted
+
+_WHOLE_EXPONENTS = (-4, -3, -2, -1, 2, 3, 4)
+_ROOTS = {0.5: "sqrt", -0.5: "rsqrt"}
+_EXPONENTIALS: dict[float, str] = {2: "exp2", 10: "exp10"}
+
+
+class Power(NamedTuple):
+    node: ir.Call | ir.Binary
+    """A call of `pow`, or a division of 1 by a square root."""
+    owner: ir.Function
+    call: ir.Call
+    operand: ir.Expression
+    constant: ir.Expression
+    function: str = ""
+    """What to call instead, as it is named for doubles."""
+    exponent: int = 0
+    """Where there is no such function."""
+
+    @property
+    def callee(self) -> str:
+        callee = self.call.callee
+        return callee.function.name if isinstance(callee, ir.FunctionName) else ""
+
+    @property
+    def is_narrowed(self) -> bool:
+        """It gives a double that is at once rounded to float."""
+        parent = tree_of(self.owner).parent(self.node)
+        if not is_double(self.node.type):
+            return False
+        return isinstance(parent, ir.Cast) and is_float(parent.type)
+
+
+def slow_powers(kernel: ir.Function) -> Iterator[Power]:
+    for function in routes_from(kernel):
+        tree = tree_of(function)
+        for each in powers_in(function):
+            if tree.is_live(each.node) and value_of(each.node, origins_in(kernel).constant) is None:
+                yield each
+
+
+def powers_in(function: ir.Function) -> Iterator[Power]:
+    tree = tree_of(function)
+    for node in tree.nodes:
+        if isinstance(node, ir.Call) and math_function(node) == "pow":
+            yield from _of_pow(node, tree)
+        elif isinstance(node, ir.Binary) and node.operator == "/":
+            yield from _of_division(node, tree)
+
+
+def _of_pow(call: ir.Call, tree: Tree) -> Iterator[Power]:
+    if not is_float(call.type) and not is_double(call.type):
+        return
+    base, exponent = call.arguments
+    power = Power(call, tree.function, call, base, exponent)
+    if (value := value_of(exponent)) is None:
+        if name := _EXPONENTIALS.get(value_of(base) or 0):
+            yield power._replace(operand=exponent, constant=base, function=name)
+    elif value in _ROOTS:
+        yield power._replace(function=_ROOTS[value])
+    elif value in _WHOLE_EXPONENTS:
+        yield power._replace(exponent=int(value))
+
+
+def _of_division(division: ir.Binary, tree: Tree) -> Iterator[Power]:
+    root = unconverted(division.right)
+    if isinstance(root, ir.Call) and math_function(root) == "sqrt" and value_of(division.left) == 1:
+        power = Power(division, tree.function, root, root.arguments[0], division.left, "rsqrt")
+        if root.type.name == division.type.name or power.is_narrowed:
+            yield power

@@ -1,0 +1,4 @@
+"""What the rewrites that mend single expressions share."""
+
+CHANGED_ROUNDING = "floating-point results may differ in rounding"
+"""A plan with this assumption is to be verified with a tolerance."""

@@ -1,0 +1,150 @@
+"""A product is computed in 32 bits, and widened to 64 only after it may have overflowed.
+
+The type of `row * width` comes from its operands, and not from where the result goes. So the code
+looks ready for large arrays, passes every small test, and reads the wrong element beyond 2^31.
+
+## Example
+
+```cuda
+__global__ void scale_rows(float* data, const float* factors, int width) {
+    int row = blockIdx.x;
+    size_t start = row * width;
+    for (int k = threadIdx.x; k < width; k += blockDim.x) data[start + k] *= factors[row];
+}
+```
+
+## Instead
+
+Widen a factor. `widen-index` writes this.
+
+```cuda
+__global__ void scale_rows(float* data, const float* factors, int width) {
+    int row = blockIdx.x;
+    size_t start = (size_t)row * width;
+    for (int k = threadIdx.x; k < width; k += blockDim.x) data[start + k] *= factors[row];
+}
+```
+
+## When it reports
+
+Only where the code shows that 64 bits were wanted: the product, or a sum with it, is cast to them,
+stored in them, passed or returned as them, or meets a 64-bit operand. So it is quiet on a plain
+`a[row * n + k]`, and where only `sizeof` or a library's parameter makes the value wide.
+
+The product must also be able to pass its type's limit. Indices go up to what the launches give, or
+else what CUDA allows. A size that no launch fixes is taken to reach about a million, so
+`row * width` is reported, and `threadIdx.x * width` and `3 * width` are not.
+
+`size_t i = blockIdx.x * blockDim.x + threadIdx.x` wraps in a grid of over 2^32 threads. It is
+reported unless the kernel strides by `gridDim.x`, which lets its grid be small.
+
+It is also quiet where the result is tested against a 32-bit limit, which shows that the sizes fit;
+on a count of blocks; and on a hash, which has a large odd factor or goes on to `^`, `|`, `&` or
+`<<`.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from cudalint import ir
+from cudalint.analysis.architectures import LARGEST_BLOCK, LARGEST_GRID
+from cudalint.analysis.counting import variable_of
+from cudalint.analysis.numeric.folding import value_of
+from cudalint.analysis.numeric.magnitudes import Magnitudes, Sizes
+from cudalint.analysis.numeric.origins import Origins, origins_in
+from cudalint.analysis.numeric.trees import routes_from, tree_of, written_type
+from cudalint.analysis.numeric.widening import Widening, widenings_in
+from cudalint.analysis.trace import Site, Trace
+from cudalint.rewrites.subject import Subject
+from cudalint.rules.finding import Finding, Rule, no_findings
+
+_USUAL_SIZE = 1 << 20
+_FIX = "widen-index:line={line}"
+
+
+def examine(trace: Trace, subject: Subject) -> list[Finding]:
+    return _findings(trace.function, subject)
+
+
+@lru_cache(maxsize=1)
+def _findings(kernel: ir.Function, subject: Subject) -> list[Finding]:
+    routes = routes_from(kernel)
+    widenings = [each for function in routes for each in widenings_in(function)]
+    if not widenings:
+        return []
+    launches = [Magnitudes(origins_in(kernel), sizes) for sizes in _sizes(kernel, subject)]
+    findings = []
+    for each in widenings:
+        products = (product for product in each.products if not _counts_blocks(product))
+        large = [p for p in products if any(launch.overflows(p) for launch in launches)]
+        if large and tree_of(each.owner).is_live(each.node) and not _has_narrow_limit(each):
+            limit = "overflows at 2^31" if large[0].type.signed else "wraps at 2^32"
+            findings.append(
+                Finding(
+                    "warning",
+                    Site(each.node.span, routes[each.owner]),
+                    "this product is computed in 32 bits, and widened too late",
+                    f"as an `{large[0].type.name}` it {limit}",
+                    "cast a factor to 64 bits, before multiplying",
+                    fixes=(_FIX,) if each.owner.span.path == kernel.span.path else (),
+                )
+            )
+    return findings
+
+
+def _sizes(kernel: ir.Function, subject: Subject) -> Iterator[Sizes]:
+    """For each way that it is launched."""
+    instance = next(each for each in subject.instances if each.function is kernel)
+    most = (_USUAL_SIZE, *LARGEST_GRID[1:]) if _strides_by_grid(kernel) else LARGEST_GRID
+    for scenario in subject.scenarios_of(instance):
+        for run in scenario.runs:
+            x, y, z = (extent or limit for extent, limit in zip(run.grid, most, strict=True))
+            given = {kernel.parameters[a.position]: a.value for a in run.arguments if a.value}
+            block = run.shape if scenario.evidence else LARGEST_BLOCK
+            yield Sizes(block, (x, y, z), given, _USUAL_SIZE)
+
+
+def _strides_by_grid(kernel: ir.Function) -> bool:
+    origins = origins_in(kernel)
+    nodes = (node for function in routes_from(kernel) for node in tree_of(function).nodes)
+    steps = (node.value for node in nodes if isinstance(node, ir.Assign) and node.operator == "+")
+    return any(_is_made_of_grid(step, origins) for step in steps)
+
+
+def _is_made_of_grid(step: ir.Expression, origins: Origins) -> bool:
+    sources, seen = [step], set()
+    for node in (each for source in sources for each in ir.walk(source)):
+        if isinstance(node, ir.Builtin) and (node.name, node.axis) == ("gridDim", 0):
+            return True
+        if isinstance(node, ir.Name) and node.variable not in seen:
+            seen.add(node.variable)
+            sources += origins.of(node.variable)
+    return False
+
+
+def _has_narrow_limit(widening: Widening) -> bool:
+    """As in `size_t i = ...; if (i < n)`, where `n` is an `int`."""
+    tree = tree_of(widening.owner)
+    match tree.user_of(widening.node):
+        case ir.Declare(variable=index):
+            tests = (node for node in tree.nodes if isinstance(node, ir.Binary))
+            return any(
+                variable_of(tested) is index and _is_narrow_size(limit)
+                for test in tests
+                if test.operator in ("<", "<=", ">", ">=")
+                for tested, limit in ((test.left, test.right), (test.right, test.left))
+            )
+    return False
+
+
+def _is_narrow_size(limit: ir.Expression) -> bool:
+    return written_type(limit).size <= 4 and value_of(limit) != 0
+
+
+def _counts_blocks(product: ir.Binary) -> bool:
+    """As `blockIdx.y * gridDim.x` does. CUDA allows 2^32 blocks, but nobody launches them."""
+    leaves = (node for node in ir.walk(product) if not isinstance(node, ir.Binary))
+    return all(isinstance(n, ir.Builtin) and n.name in ("blockIdx", "gridDim") for n in leaves)
+
+
+RULE = Rule("index-overflow", "warning", no_findings, __doc__ or "", examine)
