@@ -18,7 +18,7 @@ from cudalint.ir import Kind, Space
 Model = Callable[[Machine, ir.Call], Value]
 
 _COSTLY_WORK = 10
-_COSTLY_PREFIXES = (
+COSTLY_PREFIXES = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "sqrt", "rsqrt", "cbrt"),
     *("erf", "hypot", "fmod", "lgamma", "tgamma", "normcdf", "remainder"),
 )
@@ -76,7 +76,7 @@ def call_unknown(
             memory.forget(machine, value)
     sharing.note_unknown_call(machine, function)
     is_cheap = (
-        function is not None and function.library and not function.name.startswith(_COSTLY_PREFIXES)
+        function is not None and function.library and not function.name.startswith(COSTLY_PREFIXES)
     )
     machine.work += 1 if is_cheap else _COSTLY_WORK
     if function and function.result.kind is Kind.REFERENCE:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
-from cudalint.analysis.interpreter.library import _COSTLY_PREFIXES
+from cudalint.analysis.interpreter.library import COSTLY_PREFIXES
 from cudalint.analysis.unrolling import constant_trips
 
 SUBSTANTIAL = 10
@@ -27,4 +27,4 @@ def common_work(
         return work + isinstance(node, _OPERATIONS)
     if callee.body and callee not in within and len(within) < _USUAL_TRIPS:
         return work + common_work(callee.body, (), (*within, callee))
-    return work + (2 * SUBSTANTIAL if callee.name.startswith(_COSTLY_PREFIXES) else 1)
+    return work + (2 * SUBSTANTIAL if callee.name.startswith(COSTLY_PREFIXES) else 1)
