@@ -40,6 +40,8 @@ class Fork(NamedTuple):
     open_spread: Spread
     """Of whatever decides the threads that may be on either."""
     thread_count: int
+    gap: Polynomial | None = None
+    """What is negative on the first path and on no other."""
 
     @property
     def threads(self) -> int:
@@ -88,7 +90,7 @@ def join_integers(fork: Fork, first: Polynomial, second: Polynomial) -> Polynomi
     spread = first_spread | second_spread
     if not fork.spread:
         if not spread:
-            return _choice(first, second)
+            return _choice(first, second, fork.gap)
         if not difference.spread:
             return second + unknown_integer(lanes.UNIFORM).scaled(difference.common_factor())
     elif spread and fork.open_spread and not fork.open_spread & (FROM_DATA | UNEXPLAINED):
@@ -100,7 +102,7 @@ def join_integers(fork: Fork, first: Polynomial, second: Polynomial) -> Polynomi
     return unknown_integer(fork.spread | unexplained(spread))
 
 
-def _choice(first: Polynomial, second: Polynomial) -> Polynomial:
+def _choice(first: Polynomial, second: Polynomial, gap: Polynomial | None) -> Polynomial:
     """One of two values that are each the same in all threads."""
     (first_low, first_high), (second_low, second_high) = first.bounds(), second.bounds()
     symbol = Symbol(
@@ -110,6 +112,9 @@ def _choice(first: Polynomial, second: Polynomial) -> Polynomial:
         wide=_is_wide(first) and _is_wide(second),
         options=_options(first) | _options(second),
     )
+    for name, difference in (("min", first - second), ("max", second - first)):
+        if gap is not None and (difference - gap).constant in (0, 1):
+            symbol.definition = name, first, second
     symbol.sources = first.origins | second.origins
     if symbol.wide and "?" not in (name := f"({first} or {second})"):
         symbol.name = name

@@ -59,7 +59,7 @@ def fork(
         for barrier in machine.trace.barriers_since(start):
             barrier.guards[:] = [guard for guard in barrier.guards if guard not in own]
 
-    paths = machine.merge(ends[0], condition.spread)
+    paths = machine.merge(ends[0], condition.spread, None if machine.is_host else condition.gap)
     if len(machine.escapes) == escapes and all(end.possible for end in ends):
         machine.flow = machine.flow._replace(likely=entry.likely & machine.flow.possible)
         if machine.frame.exits == exits:

@@ -36,7 +36,8 @@ def value(machine: Machine, node: ir.Expression) -> Value:
         case ir.Binary():
             return _binary(machine, node)
         case ir.Cast(operand=operand):
-            if operand.type.kind is Kind.ARRAY:
+            is_dropped = node.type.kind is Kind.VOID and _names_an_object(operand)
+            if operand.type.kind is Kind.ARRAY or is_dropped:
                 return machine.place(operand)
             return convert(machine, machine.value(operand), operand.type, node.type)
         case ir.Builtin():

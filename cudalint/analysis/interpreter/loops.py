@@ -2,18 +2,18 @@
 
 import operator
 from math import inf
-from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.analysis.domain import conditions, lanes
+from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.claims import UNSURE, Path
 from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
-from cudalint.analysis.interpreter.conversions import as_condition
+from cudalint.analysis.interpreter import samples
 from cudalint.analysis.interpreter.induction import Induction
 from cudalint.analysis.interpreter.machine import Escape, Flow, Machine, spread_of_guards
-from cudalint.analysis.timeline import Fence, Moment, Repetition, is_blurred
-from cudalint.analysis.trace import Access, Guard
+from cudalint.analysis.interpreter.trips import Checkpoint, guards_of, restore, run_body, run_test
+from cudalint.analysis.timeline import Repetition, is_blurred
+from cudalint.analysis.trace import Access
 
 _MOST_TRIPS = 64
 _STEPS_TO_UNROLL = 600
@@ -22,28 +22,16 @@ _STEPS_TO_FOLLOW = 6000
 """The same for any other loop, such as a reduction, of which a summary would say little."""
 _TRIPS_THAT_ARE_ONE = 4
 """So few trips are no different from the same accesses written out in the enclosing loop."""
-_DOUBLINGS = 4
 _MOST_PASSES = 8
 _USUAL_TRIPS = 8
 """What an unknown trip count weighs."""
-
-
-class _Checkpoint(NamedTuple):
-    flow: Flow
-    events: int
-    escapes: int
-    guards: int
-    work: int
-    iteration: int
-    moments: int
-    exits: int
 
 
 def run_loop(machine: Machine, loop: ir.Loop) -> None:
     if loop.start:
         machine.run(loop.start)
     entry = machine.flow._replace(memory=machine.flow.memory.copy())
-    start = _Checkpoint(
+    start = Checkpoint(
         entry,
         len(machine.trace.events),
         len(machine.escapes),
@@ -55,11 +43,13 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
     )
     induction = Induction(entry.memory, entry.possible)
     if id(loop) in machine.long_loops or not _iterate(machine, loop, start, induction):
-        sampled, moments = _first_doublings(machine, loop, start)
+        sampled, moments = samples.first_doublings(machine, loop, start)
         _summarise(machine, loop, start, induction)
         machine.trace.events += sampled
         if not moments and is_blurred(machine.trace.timeline[start.moments :]):
-            _note_first_trip(machine, loop, start)
+            samples.note_first_trip(machine, loop, start)
+        elif not moments:
+            samples.note_halvings(machine, loop, start)
         machine.trace.timeline[start.moments : start.moments] = moments
     if machine.frame.exits == start.exits:
         machine.reunite(entry)
@@ -70,7 +60,7 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
             del memory[region]
 
 
-def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Induction) -> bool:
+def _iterate(machine: Machine, loop: ir.Loop, start: Checkpoint, induction: Induction) -> bool:
     """Runs the loop trip by trip. Gives up once a trip is in doubt, or there are too many."""
     finished: list[Escape] = []
     gaps: list[Polynomial | None] = []
@@ -78,13 +68,13 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
     first_step = machine.trace.steps
     for trip in range(_MOST_TRIPS + 1):
         if trip or loop.keyword != "do":
-            test = _test(machine, loop)
+            test = run_test(machine, loop)
             if not test.is_decided(machine.flow.possible):
                 return False
             gaps.append(test.gap)
             if test.false.possible & machine.flow.possible:
                 finished.append(Escape("break", machine.flow.narrowed(test.false), ()))
-                machine.guards += _guard(machine, loop, test)
+                machine.guards += guards_of(machine, loop, test)
                 machine.flow = machine.flow.narrowed(test.true)
         if not machine.flow.possible:
             del machine.guards[start.guards :]
@@ -96,7 +86,7 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
             machine, loop, gaps, (machine.trace.steps - first_step) / trip, trip, start
         ):
             break
-        _run_body(machine, loop)
+        run_body(machine, loop)
         iterations.add(machine.iteration)
         if trip == 0 and machine.flow.possible:
             induction.learn(start.flow.memory, machine.flow.memory)
@@ -104,7 +94,7 @@ def _iterate(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Ind
     return False
 
 
-def _as_one_iteration(machine: Machine, start: _Checkpoint, iterations: set[int]) -> None:
+def _as_one_iteration(machine: Machine, start: Checkpoint, iterations: set[int]) -> None:
     machine.trace.events[start.events :] = [
         event._replace(iteration=start.iteration)
         if isinstance(event, Access) and event.iteration in iterations
@@ -113,74 +103,13 @@ def _as_one_iteration(machine: Machine, start: _Checkpoint, iterations: set[int]
     ]
 
 
-def _first_doublings(
-    machine: Machine, loop: ir.Loop, start: _Checkpoint
-) -> tuple[list[Access], list[Moment]]:
-    """A summary of `for (s = 1; s < n; s *= 2)` knows nothing of `s`, but its first trips do."""
-    if id(loop) in machine.long_loops or not _doubles_something(loop):
-        return [], []
-    _restore(machine, start)
-    machine.flow = start.flow._replace(memory=start.flow.memory.copy())
-    accesses = []
-    first_step = machine.trace.steps
-    for trip in range(1, _DOUBLINGS + 1):
-        test = _test(machine, loop)
-        machine.flow = machine.flow.narrowed(test.true)
-        if not machine.flow.possible or machine.trace.steps - first_step > _STEPS_TO_FOLLOW:
-            break
-        events = len(machine.trace.events)
-        machine.under(machine.flow, _guard(machine, loop, test), lambda: _run_body(machine, loop))
-        reached = {f"the loop runs at least {trip} times"} if trip > 1 else set()
-        accesses += [
-            event._replace(assumptions=event.assumptions | reached)
-            for event in machine.trace.events[events:]
-            if isinstance(event, Access)
-        ]
-    # The summary covers the same trips again, and they must not be seen to race with themselves.
-    moments = machine.trace.timeline[start.moments :]
-    return accesses, [*moments, Fence.BLOCK] if moments else []
-
-
-def _note_first_trip(machine: Machine, loop: ir.Loop, start: _Checkpoint) -> None:
-    """For the timeline alone. A summary only estimates `(t + k) % n`, which one trip knows."""
-    flow, escapes, exits = machine.flow, machine.escapes.copy(), machine.frame.exits
-    events, work = len(machine.trace.events), machine.work
-    machine.flow = start.flow._replace(memory=start.flow.memory.copy())
-    if loop.keyword != "do":
-        test = _test(machine, loop)
-        machine.flow = machine.flow.narrowed(test.true)
-    machine.under(machine.flow, [], lambda: _run_body(machine, loop))
-    del machine.trace.events[events:]
-    machine.flow, machine.escapes[:], machine.frame.exits, machine.work = flow, escapes, exits, work
-
-
-def _doubles_something(loop: ir.Loop) -> bool:
-    statements = loop.body.statements if isinstance(loop.body, ir.Block) else ()
-    for each in (loop.step, *(s.expression for s in statements if isinstance(s, ir.Evaluate))):
-        match each:
-            case ir.Assign(operator="*" | "<<", value=ir.Constant(value=int())):
-                return True
-            case ir.Assign(value=ir.Binary(operator="*" | "<<")) if each is loop.step:
-                return True
-    return False
-
-
-def _restore(machine: Machine, start: _Checkpoint) -> None:
-    """Forgets all that happened since the loop began."""
-    del machine.trace.events[start.events :]
-    del machine.trace.timeline[start.moments :]
-    del machine.escapes[start.escapes :]
-    del machine.guards[start.guards :]
-    machine.work, machine.iteration = start.work, start.iteration
-
-
 def _is_too_long(
     machine: Machine,
     loop: ir.Loop,
     gaps: list[Polynomial | None],
     steps_a_trip: float,
     trips: int,
-    start: _Checkpoint,
+    start: Checkpoint,
 ) -> bool:
     recent = [gap for gap in gaps[-3:] if gap is not None]
     if not recent:
@@ -211,23 +140,23 @@ def _trips(gap: Polynomial, step: Polynomial, threads: int) -> float:
     return max(0, -operator.floordiv(furthest, step.constant))
 
 
-def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: Induction) -> None:
+def _summarise(machine: Machine, loop: ir.Loop, start: Checkpoint, induction: Induction) -> None:
     entry = start.flow
     for _ in range(_MOST_PASSES):
-        _restore(machine, start)
+        restore(machine, start)
         counter = Symbol("iteration", low=0, is_counter=True)
         before = induction.memory_after(symbolic(counter))
         machine.flow = entry._replace(memory=before.copy())
         if loop.keyword == "do":
-            _run_body(machine, loop)
-        test = _test(machine, loop)
-        guards = _guard(machine, loop, test)
+            run_body(machine, loop)
+        test = run_test(machine, loop)
+        guards = guards_of(machine, loop, test)
         leaving = machine.flow.possible & test.false.possible
         trips = _counted_trips(test, counter, entry.possible) if loop.keyword != "do" else inf
         counter.high = max(trips - 1, 0)
         machine.flow = machine.flow.narrowed(test.true)
         if loop.keyword != "do":
-            machine.under(machine.flow, guards, lambda: _run_body(machine, loop))
+            machine.under(machine.flow, guards, lambda: run_body(machine, loop))
         if not (machine.flow.possible and induction.learn(before, machine.flow.memory)):
             break
 
@@ -272,7 +201,7 @@ def _summarise(machine: Machine, loop: ir.Loop, start: _Checkpoint, induction: I
     machine.work = start.work + (machine.work - start.work) * int(min(trips, _USUAL_TRIPS))
 
 
-def _note_repetition(machine: Machine, repetition: Repetition, start: _Checkpoint) -> Path:
+def _note_repetition(machine: Machine, repetition: Repetition, start: Checkpoint) -> Path:
     """Gives the path after the loop, where it is not known which threads returned from within."""
     if repetition.body:
         machine.trace.timeline[start.moments :] = [repetition]
@@ -284,24 +213,3 @@ def _counted_trips(test: Condition, counter: Symbol, threads: int) -> float:
         return inf
     first = test.gap.substitute({counter: 0})
     return _trips(first, test.gap.substitute({counter: 1}) - first, threads)
-
-
-def _test(machine: Machine, loop: ir.Loop) -> Condition:
-    if loop.condition is None or not machine.flow.possible:
-        return conditions.decided(machine.everyone, machine.everyone)
-    return as_condition(machine, machine.value(loop.condition))
-
-
-def _guard(machine: Machine, loop: ir.Loop, test: Condition) -> list[Guard]:
-    return machine.guard(loop.condition.span, test, test.true) if loop.condition else []
-
-
-def _run_body(machine: Machine, loop: ir.Loop) -> None:
-    machine.iteration = next(machine.iterations)
-    entry, escapes, exits = machine.flow, len(machine.escapes), machine.frame.exits
-    machine.run(loop.body)
-    machine.rejoin(machine.take_escapes("continue", escapes))
-    if len(machine.escapes) == escapes and machine.frame.exits == exits:
-        machine.reunite(entry)
-    if loop.step and machine.flow.possible:
-        machine.value(loop.step)

@@ -195,10 +195,10 @@ class Machine(ABC):
         for escape in reversed(escapes):
             self.merge(escape.flow, spread_of_guards(escape.guards))
 
-    def merge(self, other: Flow, open_spread: Spread) -> Fork:
+    def merge(self, other: Flow, open_spread: Spread, gap: Polynomial | None = None) -> Fork:
         """Joins `other` into the current flow."""
         current = self.flow
-        fork = Fork(other.possible, current.possible, open_spread, self.thread_count)
+        fork = Fork(other.possible, current.possible, open_spread, self.thread_count, gap)
         if not current.possible:
             self.flow = other
         elif other.possible:

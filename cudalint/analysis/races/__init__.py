@@ -157,6 +157,8 @@ class _Search:
         if not may_conflict(earlier.access, later.access):
             return False
         self._work += _WORK_OF_A_WITNESS
+        if self._needs_a_large_bound(earlier, later):
+            return False
         if earlier.access.is_write and later.access.is_write:
             is_harmful = self._are_rival_writes(earlier, later, clash)
         elif earlier.access.is_write:
@@ -169,6 +171,15 @@ class _Search:
             )
         return is_harmful and witnesses.can_both_hold(
             earlier.requirements, clash.first, later.requirements, clash.second
+        )
+
+    def _needs_a_large_bound(self, earlier: Use, later: Use) -> bool:
+        """As `if (t < half) swap(s[t], s[255 - t])` does, to race."""
+        return all(
+            witnesses.limits_thread_index(each.requirements) for each in (earlier, later)
+        ) and all(
+            max(each.first, each.second) > WARP_SIZE
+            for each in self._clashes_of(earlier.footprint, later.footprint)
         )
 
     def _may_be_one_warp(self) -> bool:

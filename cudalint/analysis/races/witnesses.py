@@ -35,18 +35,24 @@ def can_both_hold(
 
 
 def holds_inside_the_grid(requirements: list[Requirement], thread: int) -> bool:
-    """Whether `thread` meets them in a block far from the edges of a large problem.
-
-    A bound on the thread's index alone does not count: it may be small by contract.
-    """
-    for relation in (each for claim, _ in requirements for each in relations_in(claim)):
-        symbols = roots(relation.value)
-        in_grid = any(each.name.startswith("blockIdx") for each in symbols)
-        if not all(map(is_input, symbols)) or (symbols and relation.value.spread and not in_grid):
-            return False
+    """Whether `thread` meets them in a block far from the edges of a large problem."""
+    symbols = (symbol for claim, _ in requirements for symbol in symbols_in(claim))
+    if limits_thread_index(requirements) or not all(map(is_input, symbols)):
+        return False
     goals = _goals(requirements, thread)
     world = _usual_world(goals)
     return all(_holds(goal, world) for goal in goals)
+
+
+def limits_thread_index(requirements: list[Requirement]) -> bool:
+    """As `threadIdx.x < n` does. Such an `n` may be small, by a contract that is not written."""
+    return any(
+        each.value.spread
+        and (symbols := roots(each.value))
+        and not any(symbol.name.startswith("blockIdx") for symbol in symbols)
+        for claim, _ in requirements
+        for each in relations_in(claim)
+    )
 
 
 def _may_exclude(mine: list[Requirement], theirs: list[Requirement]) -> bool:
