@@ -143,7 +143,9 @@ def _pointers(fork: Fork, first: Pointer, second: Pointer) -> Value:
 def either_region(first: Region, second: Region) -> Region:
     """Stands for one of two regions, as a pointer into a double buffer does."""
     if first.space is second.space is not ir.Space.LOCAL:
-        return Region(first.name if first.name == second.name else "", first.space)
+        either = Region(first.name if first.name == second.name else "", first.space)
+        either.choices = first.choices | second.choices | {first, second}
+        return either
     return Region("", ir.Space.UNKNOWN)
 
 

@@ -14,13 +14,15 @@ from cudalint.source import Span
 class Region:
     """One object in memory: a variable, or whatever a pointer parameter points into."""
 
-    __slots__ = ("allocated_bytes", "name", "space", "type")
+    __slots__ = ("allocated_bytes", "choices", "name", "space", "type")
 
     def __init__(self, name: str, space: Space, type: ir.Type = ir.UNKNOWN) -> None:
         self.name = name
         self.space = space
         self.type = type
         self.allocated_bytes: int | None = None
+        self.choices: frozenset[Region] = frozenset()
+        """Those that it stands for one of."""
 
 
 class Pointer(NamedTuple):
