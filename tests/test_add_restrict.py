@@ -86,3 +86,19 @@ def test_prototypes_and_launches_in_other_files(project):
     project({"main.cu": host.format("y")})
     _, header = rewrite("k.cu", apply=SPEC).changes
     assert b"k(float* __restrict__, const float* __restrict__ input);" in header.after
+
+
+def test_wrappers_are_followed_through_other_files(project):
+    host = '#include "k.h"\nvoid host(float* x, float* y) {{ outer(x, {}); }}\n'
+    project(
+        {
+            "k.h": "void inner(float*, float*), outer(float*, float*);\n",
+            "k.cu": "__global__ void k(float* c, float* a) { *c = *a; }\n"
+            "void inner(float* c, float* a) { k<<<1, 1>>>(c, a); }\n",
+            "layer.cu": '#include "k.h"\nvoid outer(float* c, float* a) { inner(c, a); }\n',
+            "main.cpp": host.format("x"),
+        }
+    )
+    assert "as `outer` reaches it" in rewrite("k.cu", apply=SPEC).refusal.reason
+    project({"main.cpp": host.format("y")})
+    assert rewrite("k.cu", apply=SPEC).refusal is None

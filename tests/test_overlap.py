@@ -78,6 +78,10 @@ SEPARATE = {
     "two": "K(x, y);",
     "carved": "K(x, x + n);",
     "swapped": "for (int i = 0; i < n; ++i) { K(x, y); float* t = x; x = y; y = t; }",
+    "swapped by a call": "for (int i = 0; i < n; ++i) { K(x, y); std::swap(x, y); }",
+    "swapped or not": "if (n > 9) std::swap(x, y); K(x, y);",
+    "by turns": "float* b[] = {x, y}; for (int i = 0; i < n; ++i) K(b[i % 2], b[1 - i % 2]);",
+    "swapped in a nest": "while (n--) for (int i = 0; i < n; ++i) { K(x, y); std::swap(x, y); }",
     "taking turns": "for (int i = 0; i < n; ++i) K(i % 2 ? x : y, i % 2 ? y : x);",
 }
 SHARED = {
@@ -85,6 +89,8 @@ SHARED = {
     "copy": "float* z = x; K(x + n, &z[n]);",
     "shifted": "K(x, x + 1);",
     "wrapper": "auto run = [](float* p, float* q) { K(p, q); }; run(x, y); run(y, y);",
+    "perhaps": "K(x, n > 9 ? x : y);",
+    "from the second trip": "float* in = x; for (int i = 0; i < n; ++i) { K(y, in); in = y; }",
     "first trip": "for (int i = 0; i < n; ++i) K(x, x + i * n);",
 }
 
@@ -145,7 +151,7 @@ def test_a_span_excuses_one_access(code, is_excused, tmp_path):
 def test_launches(name, tmp_path):
     code = (SEPARATE | SHARED)[name].replace("K(", "k<<<1, 32>>>(")
     (tmp_path / "k.cu").write_text(
-        "__global__ void k(float* c, float* a) { a[0] = 1; }\n"
+        "#include <utility>\n__global__ void k(float* c, float* a) { a[0] = 1; }\n"
         f"void host(float* x, int n) {{ float* y; cudaMalloc(&y, n); {code} }}"
     )
     found = answer(subjects_of(tmp_path / "k.cu")["k"])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from cudalint import ir
 from cudalint.analysis.launches import find_launches
@@ -17,6 +18,8 @@ from cudalint.source import Span
 from cudalint.source.lexing import code_only, without_comments
 
 _LOOKS_UP_KERNELS = re.compile(rb"GetFunction|GetKernel|nvrtc")
+_MOST_RELAYS = 12
+"""About how many units are parsed for the sake of calls to a kernel's wrappers."""
 
 
 class Neighbourhood:
@@ -72,7 +75,47 @@ class Neighbourhood:
         }
         doubts += (doubt for each in callers for doubt in self._in_skipped_headers(each.unit))
         has_rivals = any(path != self._home for path in self._project.defining(name))
-        return Usage(callers, doubts, has_rivals, strangers)
+        relayed = cache(lambda: list(self._relayed([each.unit for each in callers])))
+        return Usage(callers, doubts, has_rivals, strangers, relayed)
+
+    def _relayed(self, units: list[ir.Unit]) -> Iterator[LaunchSite]:
+        """From the units that call a wrapper in `units`, and then from those that call them."""
+        symbols, known = self._symbols, {each.path for each in units}
+        reached = (f for unit in units for root in unit.launchers for f in ir.reachable(root))
+        kernels = {each for each in reached if each.symbol in symbols}
+        for unit in units:
+            wrappers = [
+                each
+                for each in unit.launchers
+                if each.is_exported
+                and each.parameters
+                and not kernels.isdisjoint(ir.reachable(each))
+            ]
+            names = sorted({each.name for each in wrappers} - {"main"})
+            for path in sorted(self._calling(names, unit) - known - {unit.path})[:_MOST_RELAYS]:
+                other = self._load(path, Request(entry_points=names))
+                ir.link(other, wrappers)
+                units.append(other)
+                found = find_launches(other.launchers)
+                yield from (site for each in found if each in kernels for site in found[each])
+            if len(units) >= _MOST_RELAYS:
+                return
+
+    def _calling(self, names: list[str], unit: ir.Unit) -> set[str]:
+        """The units that may call these functions of `unit`, with no other definition as near."""
+        project = self._project
+        return {
+            caller
+            for name in names
+            for path in project.mentioning(name)
+            if path not in unit.files
+            for caller in project.units_with(path)
+            if all(
+                distance(caller, unit.path) < distance(caller, rival)
+                for rival in project.defining(name)
+                if rival not in unit.files
+            )
+        }
 
     def _in_skipped_headers(self, unit: ir.Unit) -> Iterator[tuple[Span, str]]:
         for path in self._project.reached_from(unit.path):

@@ -16,15 +16,21 @@ _ANY_POINTER = ir.pointer_to(ir.VOID)
 
 def require_separate_buffers(subject: Subject, pairs: Sequence[tuple[Origin, Origin]]) -> None:
     pairs = [pair for pair in pairs if all(each.source is Source.ARGUMENT for each in pair)]
-    for caller in subject.usage.callers if pairs else ():
-        for launch in caller.launches:
-            kernel = _instance_of(subject, launch)
-            for first, second in pairs:
-                one, other = _passed(kernel, launch, first), _passed(kernel, launch, second)
-                if one and other and _collide(one, other, _element_size(kernel, first)):
-                    names = f"{first.description} and {second.description}"
-                    reason = f"{_route(launch)} passes one buffer as both {names}"
-                    raise RefusalError(launch.span, reason)
+    if not pairs:
+        return
+    usage = subject.usage
+    for launch in [
+        *(each for caller in usage.callers for each in caller.launches),
+        *usage.relayed(),
+    ]:
+        kernel = _instance_of(subject, launch)
+        for first, second in pairs:
+            one, other = _passed(kernel, launch, first), _passed(kernel, launch, second)
+            if one and other and _collide(one, other, _element_size(kernel, first)):
+                verb = "passes" if one.region is other.region else "may pass"
+                names = f"{first.description} and {second.description}"
+                reason = f"{_route(launch)} {verb} one buffer as both {names}"
+                raise RefusalError(launch.span, reason)
 
 
 def _instance_of(subject: Subject, launch: LaunchSite) -> ir.Function:
@@ -50,8 +56,12 @@ def _element_size(kernel: ir.Function, origin: Origin) -> int:
 
 
 def _collide(one: Pointer, other: Pointer, element_size: int) -> bool:
-    """Arrays are often carved from one allocation, but not a few elements apart."""
-    if one.region is not other.region:
+    """Arrays are often carved from one allocation, but not a few elements apart.
+
+    Two that are each chosen from the same buffers are taken to be swapped, and so to differ.
+    """
+    first, second = one.region, other.region
+    if first is not second and first not in second.choices and second not in first.choices:
         return False
     gap = one.offset - other.offset
     on_first_trip = gap.substitute({each: 0 for each in gap.symbols if each.is_counter}).constant

@@ -33,6 +33,8 @@ class Usage(NamedTuple):
     """Another file seems to define a function of its name."""
     strangers: Mapping[str, str] = {}
     """For a file that names it, a unit that includes that file and is not among the callers."""
+    relayed: Callable[[], Sequence[LaunchSite]] = tuple
+    """Its launches as other units reach them, through wrappers. It parses those units."""
 
 
 class Subject:

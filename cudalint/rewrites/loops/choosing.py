@@ -74,7 +74,7 @@ def first_plan(subject: Subject, line: int | None, plan: Callable[[Chosen], Plan
     refusals = []
     for occurrences in _at_line(subject, line) if line else _by_cost(subject):
         try:
-            return plan(_chosen(subject, occurrences))
+            return plan(chosen_at(subject, occurrences))
         except RefusalError as refusal:
             refusals.append(refusal)
     if refusals:
@@ -142,7 +142,7 @@ def _at_line(subject: Subject, line: int) -> list[list[Occurrence]]:
     return [loops[span] for span in spans]
 
 
-def _chosen(subject: Subject, occurrences: list[Occurrence]) -> Chosen:
+def chosen_at(subject: Subject, occurrences: list[Occurrence]) -> Chosen:
     first, owner, _ = occurrences[0]
     home = subject.kernel.span if subject.kernel.span.contains(first.span) else owner.span
     code = subject.code_at(home)

@@ -10,7 +10,7 @@ from cudalint.analysis.elements import form_of
 from cudalint.analysis.residence import Stretch
 from cudalint.rewrites import legality
 from cudalint.rewrites.code import Code
-from cudalint.rewrites.loops.choosing import Chosen, Occurrence, _chosen
+from cudalint.rewrites.loops.choosing import Chosen, Occurrence, chosen_at
 from cudalint.rewrites.promote_register.entry import Guard, guard_of
 from cudalint.rewrites.promote_register.spelling import element_type, is_written_out
 from cudalint.rewrites.rewrite import RefusalError
@@ -50,7 +50,7 @@ def promotion_in(subject: Subject, accumulator: Accumulator, loop: ir.Loop) -> P
     body, code = accumulator.body, subject.code
     stretch = Stretch(accumulator, [loop])
     _require_legal(code, accumulator, stretch)
-    chosen = _chosen(subject, [Occurrence(loop, body.function, 0)])
+    chosen = chosen_at(subject, [Occurrence(loop, body.function, 0)])
     legality.require_no_waiting(subject, loop, because="which may use the element")
     is_template = any(each.name != subject.kernel.name for each in subject.instances)
     type = element_type(code, body, accumulator.place, is_template=is_template)
