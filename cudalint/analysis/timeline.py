@@ -1,8 +1,10 @@
 """What a block does to shared memory, and what puts that in order, as the interpreter met them."""
 
-from enum import IntEnum
+from collections.abc import Iterator
+from enum import Enum, IntEnum, auto
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from cudalint import ir
 from cudalint.analysis.domain.arithmetic import TYPICAL
 from cudalint.analysis.domain.claims import Claim, Path
 from cudalint.analysis.domain.lanes import UNIFORM, Spread
@@ -32,6 +34,13 @@ class Stored(NamedTuple):
     """The memory that it is a copy from."""
 
 
+class DataNeed(Enum):
+    """What a thread's own data must do, for an access to be as it is recorded."""
+
+    PASS_A_TEST = auto()
+    PICK_THE_WORD = auto()
+
+
 class Touch(NamedTuple):
     access: "Access"
     offset: Polynomial
@@ -41,6 +50,7 @@ class Touch(NamedTuple):
     overrunning: int
     """The threads whose subscript is beyond its array."""
     stored: Stored | None
+    needs_data: DataNeed | None = None
 
 
 class Repetition(NamedTuple):
@@ -61,11 +71,7 @@ Moment: TypeAlias = Touch | Fence | Repetition
 
 
 def has_write(moments: list[Moment]) -> bool:
-    return any(
-        has_write(each.body) if isinstance(each, Repetition) else each.access.is_write
-        for each in moments
-        if not isinstance(each, Fence)
-    )
+    return any(_writes(moments))
 
 
 def is_blurred(moments: list[Moment]) -> bool:
@@ -77,6 +83,30 @@ def is_blurred(moments: list[Moment]) -> bool:
             )
             return any(note.endswith(TYPICAL) for note in notes)
     return False
+
+
+def has_carried_index(moments: list[Moment]) -> bool:
+    """Whether it is one loop that writes where only the trip before can say, as after a swap."""
+    match moments:
+        case [Repetition() as loop]:
+            return any(_is_carried(each, loop) for each in _writes(loop.body))
+    return False
+
+
+def _is_carried(touch: Touch, loop: Repetition) -> bool:
+    return touch.access.region.type is ir.UNKNOWN or any(
+        symbol.serial >= loop.first_serial
+        and not (symbol.spread or symbol.is_counter or symbol.definition or symbol.loaded_from)
+        for symbol in touch.offset.origins
+    )
+
+
+def _writes(moments: list[Moment]) -> Iterator[Touch]:
+    for each in moments:
+        if isinstance(each, Repetition):
+            yield from _writes(each.body)
+        elif isinstance(each, Touch) and each.access.is_write:
+            yield each
 
 
 def strongest_fence(moments: list[Moment]) -> Fence | None:

@@ -36,9 +36,11 @@ __global__ void reverse(float* x, int n) {
   `continue` count as tests, and helpers are followed.
 - Threads that return from the kernel count as arrived, so an early return is not reported. A return
   from a helper is, if those threads go on to another barrier.
-- It is a warning where a size decides, and the test can part only whole warps, as in a loop with a
-  row for each warp. Such sizes are usually chosen to fill the block.
-- It is silent where the kernel asserts, or traps unless, the size is a multiple of something.
+- It is a warning where a size decides, and the test can part only whole warps. Such sizes are
+  usually chosen to fill the block, so a loop with a row for each warp is reported only if a launch
+  gives a size that does not.
+- It is silent where the kernel or its launcher asserts that the size is a multiple of something, or
+  does not go on otherwise.
 - It is silent where the launch shows that a bound falls between blocks, or is sized to that bound,
   as in `<<<n / 256, 256>>>` or `<<<1, min(n, 256)>>>`.
 - It is also silent on a test that comes from a shuffle, inline assembly or a function with no body,
@@ -49,10 +51,13 @@ from collections.abc import Iterator
 
 from cudalint.analysis.certainty import symbols_in
 from cudalint.analysis.domain.claims import Relation
+from cudalint.analysis.domain.conditions import says_a_multiple
 from cudalint.analysis.domain.lanes import ACROSS_LANES, FROM_DATA, UNEXPLAINED
 from cudalint.analysis.trace import Barrier, Guard, Trace
 from cudalint.rules import Severity
 from cudalint.rules.finding import Finding, Rule
+
+_GRID = ("blockIdx", "gridDim")
 
 
 def check(trace: Trace) -> Iterator[Finding]:
@@ -69,20 +74,27 @@ def check(trace: Trace) -> Iterator[Finding]:
 def _may_part(guard: Guard, barrier: Barrier) -> bool:
     if guard.is_certain:
         return True
-    if guard.spread & UNEXPLAINED:
+    if guard.spread & UNEXPLAINED or _deals_rows_to_warps(guard):
         return False
     # After `assert(n % 256 == 0)`, a bound of `n` may well fall between blocks.
     return not any(
         isinstance(claim, Relation)
-        and claim.operator == "=="
-        and (remainder := claim.value.symbol)
-        and remainder.definition
-        and remainder.definition[0] == "%"
+        and says_a_multiple(claim)
         and symbols_in(claim) <= symbols_in(guard.claim)
         and not any(
             each.name.startswith("blockIdx") or each.is_counter for each in symbols_in(claim)
         )
         for claim in barrier.path
+    )
+
+
+def _deals_rows_to_warps(guard: Guard) -> bool:
+    """Whether it ends a loop that whole warps leave, at a size that no launch gives."""
+    symbols = symbols_in(guard.claim)
+    return (
+        not guard.spread & (ACROSS_LANES | FROM_DATA)
+        and any(each.is_counter for each in symbols)
+        and any(not (each.is_counter or each.name.startswith(_GRID)) for each in symbols)
     )
 
 

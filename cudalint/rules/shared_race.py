@@ -41,9 +41,12 @@ __global__ void __launch_bounds__(256) reverse_rows(const float* in, float* out,
 - Helpers, dynamic shared memory and successive trips of a loop are followed. `__syncwarp()` and a
   tile's `sync()` do not order different warps. An atomic races with a plain access, as in clearing
   a counter and adding to it, but not with another atomic.
-- It is silent where an index or a test depends on each thread's own data, and where two indices
-  meet only for some values of a parameter. A test of which of two shared elements is larger, as in
-  a search for the maximum, is taken to go either way.
+- A thread's own data may be part of the witness for one of the two accesses, if no warp operation
+  lies between them. It may pick the first bin of a histogram or the first entry of a table that is
+  still being filled, pass a test that guards an atomic or a flag, or make either of two shared
+  elements the larger.
+- It is silent on any other index or test that depends on such data, and where two indices meet only
+  for some values of a parameter.
 - Two writes count only if their values can be told apart, so `flag = 1` in every thread does not.
 - Inline assembly, cub, `cuda::barrier`, pipelines and functions with no body are taken to hold a
   barrier. A kernel that spins on a lock or a flag is not checked, nor is what follows code that did

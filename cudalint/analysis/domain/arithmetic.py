@@ -21,7 +21,6 @@ from cudalint.analysis.domain.polynomial import (
     known,
     symbolic,
     unexplained,
-    unknown_integer,
 )
 
 TYPICAL = " is typical"
@@ -82,7 +81,10 @@ def derived(symbol: str, left: Polynomial, right: Polynomial) -> Polynomial:
     """A new symbol for an operation that has no closed form: the same one for the same operands."""
     spread = left.spread | right.spread
     if spread:
-        return unknown_integer(unexplained(spread))
+        varying = Symbol("?", unexplained(spread))
+        if left.symbol and not right.spread and symbol in ("%", "&", "/", ">>", "min"):
+            varying.sources = left.origins
+        return symbolic(varying)
     name = (
         f"{symbol}({left}, {right})"
         if symbol.isalpha()

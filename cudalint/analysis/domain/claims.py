@@ -1,9 +1,9 @@
 """What is enough for a thread to take a path. A claim may ask too much, but never too little."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Final, NamedTuple, TypeAlias
 
-from cudalint.analysis.domain.lanes import EVERYONE, Spread
+from cudalint.analysis.domain.lanes import EVERYONE, Spread, is_own_data
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, symbolic
 
 _MOST_RELATIONS = 48
@@ -57,9 +57,9 @@ def any_of(*claims: Claim) -> Claim:
 
 def either_way(spread: Spread) -> tuple[Claim, Claim]:
     """For the two sides of a test that is known only by how it varies."""
-    if spread:
+    if spread and not is_own_data(spread):
         return UNSURE, UNSURE
-    outcome = symbolic(Symbol("?", low=0, high=1))
+    outcome = symbolic(Symbol("?", spread, low=0, high=1))
     return Relation("!=", outcome), Relation("==", outcome)
 
 
@@ -74,6 +74,16 @@ def joined(first: Path, first_threads: int, second: Path, second_threads: int) -
         shared += 1
     sides = all_of(first_threads, *first[shared:]), all_of(second_threads, *second[shared:])
     return (*first[:shared], any_of(*sides))
+
+
+def mapped(claim: Claim, change: Callable[[Relation], Claim]) -> Claim:
+    """The claim itself, if none of its relations changes."""
+    if isinstance(claim, int):
+        return claim
+    if isinstance(claim, Relation):
+        return change(claim)
+    parts = tuple(mapped(part, change) for part in claim.parts)
+    return claim if parts == claim.parts else (all_of if claim.needs_all else any_of)(*parts)
 
 
 def relations_in(claim: Claim) -> Iterator[Relation]:

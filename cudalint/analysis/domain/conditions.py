@@ -94,6 +94,13 @@ def fixed_by(facts: frozenset[Fact]) -> dict[Symbol, int]:
     }
 
 
+def says_a_multiple(fact: Fact) -> bool:
+    """As `n % 256 == 0` does."""
+    relation, remainder = fact[0], fact[1].symbol
+    definition = remainder.definition if remainder else None
+    return relation == "==" and definition is not None and definition[0] == "%"
+
+
 def given(facts: frozenset[Fact], value: Polynomial) -> Polynomial:
     fixed = fixed_by(facts)
     return value if fixed.keys().isdisjoint(value.symbols) else value.substitute(fixed)

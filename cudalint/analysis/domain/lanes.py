@@ -46,6 +46,10 @@ class Lanes:
 PerThread: TypeAlias = int | Lanes
 
 
+def is_own_data(spread: Spread) -> bool:
+    return spread & (FROM_DATA | UNEXPLAINED) == FROM_DATA
+
+
 def per_thread(values: Iterable[int]) -> PerThread:
     items = tuple(values)
     return items[0] if items.count(items[0]) == len(items) else Lanes(items)

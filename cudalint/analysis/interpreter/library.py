@@ -137,6 +137,8 @@ def _atomic(machine: Machine, node: ir.Call) -> Value:
     atomic = Atomic(node, _name_of(node), machine.frame.function, last, machine.flow.path)
     memory.record(machine, place, address, address.type.target, atomic=atomic)
     machine.uniform_loads.pop(place.region, None)
+    if place.region.space is Space.SHARED:
+        return Unknown(lanes.VARYING | FROM_DATA, loaded_from=place.region).part(0, node.type)
     return Unknown(lanes.VARYING | FROM_DATA)
 
 

@@ -12,7 +12,7 @@ from cudalint.analysis.interpreter import samples
 from cudalint.analysis.interpreter.induction import Induction
 from cudalint.analysis.interpreter.machine import Escape, Flow, Machine, spread_of_guards
 from cudalint.analysis.interpreter.trips import Checkpoint, guards_of, restore, run_body, run_test
-from cudalint.analysis.timeline import Repetition, is_blurred
+from cudalint.analysis.timeline import Repetition
 from cudalint.analysis.trace import Access
 
 _MOST_TRIPS = 64
@@ -40,17 +40,17 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
         machine.iteration,
         len(machine.trace.timeline),
         machine.frame.exits,
+        machine.trace.steps,
     )
     induction = Induction(entry.memory, entry.possible)
     if id(loop) in machine.long_loops or not _iterate(machine, loop, start, induction):
         sampled, moments = samples.first_doublings(machine, loop, start)
         _summarise(machine, loop, start, induction)
         machine.trace.events += sampled
-        if not moments and is_blurred(machine.trace.timeline[start.moments :]):
-            samples.note_first_trip(machine, loop, start)
-        elif not moments:
-            samples.note_halvings(machine, loop, start)
-        machine.trace.timeline[start.moments : start.moments] = moments
+        if moments:
+            machine.trace.timeline[start.moments : start.moments] = moments
+        else:
+            samples.add_to_timeline(machine, loop, start)
     if machine.frame.exits == start.exits:
         machine.reunite(entry)
     machine.iteration = start.iteration

@@ -6,7 +6,15 @@ from cudalint import ir
 from cudalint.analysis.domain.polynomial import Polynomial, known
 from cudalint.analysis.interpreter.machine import Flow, Machine
 from cudalint.analysis.interpreter.trips import Checkpoint, guards_of, restore, run_body, run_test
-from cudalint.analysis.timeline import Fence, Moment, Touch, has_write, strongest_fence
+from cudalint.analysis.timeline import (
+    Fence,
+    Moment,
+    Touch,
+    has_carried_index,
+    has_write,
+    is_blurred,
+    strongest_fence,
+)
 from cudalint.analysis.trace import Access
 
 _DOUBLINGS = 4
@@ -42,28 +50,31 @@ def first_doublings(
     return accesses, [*moments, Fence.BLOCK] if moments else []
 
 
-def note_first_trip(machine: Machine, loop: ir.Loop, start: Checkpoint) -> None:
-    """For the timeline alone. A summary only estimates `(t + k) % n`, which one trip knows."""
-    machine.trace.timeline += _aside(machine, loop, start.flow, 1)
+def add_to_timeline(machine: Machine, loop: ir.Loop, start: Checkpoint) -> None:
+    """Once the loop is summarised, adds the trips that could show a race which that hides."""
+    timeline = machine.trace.timeline
+    summary = timeline[start.moments :]
+    if is_blurred(summary):
+        timeline += _aside(machine, loop, start.flow, 1)
+    elif (halved := _halved_by(loop.step)) and has_write(summary) and not strongest_fence(summary):
+        timeline += _halvings(machine, loop, start, halved)
+    elif has_carried_index(summary) and machine.trace.steps - start.steps < _MOST_STEPS:
+        first_trips = _aside(machine, loop, start.flow, 2)
+        timeline[start.moments : start.moments] = [*first_trips, Fence.BLOCK]
 
 
-def note_halvings(machine: Machine, loop: ir.Loop, start: Checkpoint) -> None:
-    """For the timeline alone: some trips of `for (s = n / 2; s > 0; s /= 2)`, if it has no fence.
-
-    A fence would say how wide the loop is meant to be. With none, it races at any width.
-    """
-    moments = machine.trace.timeline[start.moments :]
-    variable = _halved_by(loop.step)
-    if not variable or not has_write(moments) or strongest_fence(moments):
-        return
-    place = machine.frame.bindings.get(variable)
+def _halvings(
+    machine: Machine, loop: ir.Loop, start: Checkpoint, halved: ir.Variable
+) -> list[Moment]:
+    """Some trips of `for (s = n / 2; s > 0; s /= 2)`. With no fence, it races at any width."""
+    place = machine.frame.bindings.get(halved)
     first = start.flow.memory.get(place.region) if place else None
     if not place or not isinstance(first, Polynomial) or first.spread or first.bounds()[1] < inf:
-        return
+        return []
     memory = start.flow.memory | {place.region: known(min(_WIDEST_HALF, machine.thread_count // 2))}
     sampled = _aside(machine, loop, start.flow._replace(memory=memory), _DOUBLINGS)
     touches = [each._replace(overrunning=0) for each in sampled if isinstance(each, Touch)]
-    machine.trace.timeline += [Fence.BLOCK, *touches, Fence.BLOCK]
+    return [Fence.BLOCK, *touches, Fence.BLOCK]
 
 
 def _aside(machine: Machine, loop: ir.Loop, entry: Flow, trips: int) -> list[Moment]:

@@ -6,11 +6,12 @@ from cudalint import ir
 from cudalint.analysis import cooperation
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.claims import Claim, Relation
-from cudalint.analysis.domain.conditions import Condition
+from cudalint.analysis.domain.conditions import Condition, says_a_multiple
 from cudalint.analysis.domain.polynomial import ONE, Polynomial, Symbol, known, symbolic
 from cudalint.analysis.domain.values import Pointer, Value, spread_of
 from cudalint.analysis.interpreter.conversions import as_integer
 from cudalint.analysis.interpreter.machine import Machine
+from cudalint.analysis.interpreter.own_data import with_data_chosen
 from cudalint.analysis.timeline import Fence, Stored, Touch, strongest_fence
 from cudalint.analysis.trace import Access
 
@@ -31,7 +32,7 @@ def note_access(
                 overrunning |= lanes.where(operator.ge, position.known_part, length, threads)
     stored = None if value is None else _stored(machine, value)
     touch = Touch(access, place.offset, threads, (*path, *limits), overrunning, stored)
-    machine.trace.timeline.append(touch)
+    machine.trace.timeline.append(with_data_chosen(touch))
 
 
 def note_fence(machine: Machine, fence: Fence) -> None:
@@ -51,6 +52,10 @@ def note_assertion(machine: Machine, condition: Condition) -> None:
     """No witness may rest on sizes that the kernel rules out."""
     if not condition.open_spread(machine.flow.possible):
         machine.flow = machine.flow._replace(path=(*machine.flow.path, condition.true.claim))
+    if machine.is_host:
+        # After `assert(n % 256 == 0)`, a launch is known to fit `n`.
+        multiples = filter(says_a_multiple, condition.true.facts)
+        machine.flow = machine.flow._replace(facts=machine.flow.facts.union(multiples))
 
 
 def with_order_open(machine: Machine, test: Condition, left: Value, right: Value) -> Condition:

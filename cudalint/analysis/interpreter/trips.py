@@ -19,6 +19,7 @@ class Checkpoint(NamedTuple):
     iteration: int
     moments: int
     exits: int
+    steps: int
 
 
 def restore(machine: Machine, start: Checkpoint) -> None:

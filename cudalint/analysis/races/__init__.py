@@ -19,7 +19,15 @@ from cudalint.analysis.domain.polynomial import known
 from cudalint.analysis.races import witnesses
 from cudalint.analysis.races.footprints import Clash, Footprint, clashes, footprint
 from cudalint.analysis.races.replay import Step, phases
-from cudalint.analysis.races.uses import Use, may_conflict, memory_of, stored_by, values_differ
+from cudalint.analysis.races.uses import (
+    Use,
+    is_glance,
+    may_conflict,
+    memory_of,
+    stored_by,
+    values_differ,
+)
+from cudalint.analysis.timeline import DataNeed
 from cudalint.analysis.trace import Access, Site, Trace
 
 _MOST_WORK = 600_000
@@ -85,6 +93,8 @@ class _Search:
         self._all_steps = all_steps
         self._is_whole = not any(each.losses for each in ir.reachable(trace.function))
         self._work = 0
+        self._filled: set[Hashable] = set()
+        """The arrays that earlier phases wrote."""
         self._footprints: dict[Hashable, Footprint] = {}
         self._clashes: dict[tuple[int, int], list[Clash]] = {}
 
@@ -92,9 +102,10 @@ class _Search:
         by_memory = defaultdict(list)
         for step in steps:
             by_memory[memory_of(step, is_whole=self._is_whole)].append(step)
-        for group in by_memory.values():
+        for memory, group in by_memory.items():
             if any(step.touch.access.is_write for step in group):
                 yield from self._in_array(self._uses(group))
+                self._filled.add(memory)
 
     def _uses(self, steps: list[Step]) -> list[Use]:
         offsets = [step.trip.value(step.touch.offset) for step in steps]
@@ -156,6 +167,11 @@ class _Search:
             return False
         if not may_conflict(earlier.access, later.access):
             return False
+        for steered, other in ((earlier, later), (later, earlier)):
+            if steered.step.touch.needs_data and (
+                is_warp_ordered or clash.is_within_warp or not self._data_may_meet(steered, other)
+            ):
+                return False
         self._work += _WORK_OF_A_WITNESS
         if self._needs_a_large_bound(earlier, later):
             return False
@@ -172,6 +188,15 @@ class _Search:
         return is_harmful and witnesses.can_both_hold(
             earlier.requirements, clash.first, later.requirements, clash.second
         )
+
+    def _data_may_meet(self, steered: Use, other: Use) -> bool:
+        """An index may well keep clear of a lone word, or to a part that was filled before."""
+        if other.step.touch.needs_data:
+            return False
+        if steered.step.touch.needs_data is DataNeed.PASS_A_TEST:
+            return True
+        is_filled = memory_of(steered.step, is_whole=self._is_whole) in self._filled
+        return bool(other.offset.spread) and (steered.access.is_write or not is_filled)
 
     def _needs_a_large_bound(self, earlier: Use, later: Use) -> bool:
         """As `if (t < half) swap(s[t], s[255 - t])` does, to race."""
@@ -203,9 +228,12 @@ class _Search:
         self, write: Use, writer: int, read: Use, reader: int, word: Hashable, uses: list[Use]
     ) -> bool:
         self._work += len(uses)
+        if write.step.touch.needs_data and is_glance(read, write, uses):
+            return False
         if any(
             own.position < read.position
             and own.step.touch.stored
+            and not own.step.touch.needs_data
             and own.footprint.get(word, 0) >> reader & 1
             and not values_differ(own, reader, write, writer)
             for own in uses
@@ -249,6 +277,8 @@ def _race(earlier: Use, later: Use, clash: Clash) -> Race:
             assumptions |= relation.value.assumptions
         if symbols_in(claim):
             assumptions |= {"the sizes and flags let both threads pass the tests on their way"}
+    if earlier.step.touch.needs_data or later.step.touch.needs_data:
+        assumptions |= {"a thread's own data can lead it to that word"}
     crosses_trips = later.access.site.span.start < earlier.access.site.span.start and (
         earlier.step.trip is not later.step.trip
         or earlier.access.iteration != later.access.iteration

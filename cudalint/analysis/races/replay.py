@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.domain import arithmetic, claims
-from cudalint.analysis.domain.claims import Claim, Junction, Path, Relation
+from cudalint.analysis.domain.claims import Claim, Path, Relation
 from cudalint.analysis.domain.lanes import VARYING
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
 from cudalint.analysis.timeline import Fence, Moment, Repetition, Touch, strongest_fence
@@ -80,12 +80,7 @@ class Trip:
         return self._requirements[id(claim)]
 
     def _claim(self, claim: Claim) -> Claim:
-        if isinstance(claim, Relation):
-            return Relation(claim.operator, self.value(claim.value))
-        if isinstance(claim, Junction):
-            combine = claims.all_of if claim.needs_all else claims.any_of
-            return combine(*map(self._claim, claim.parts))
-        return claim
+        return claims.mapped(claim, lambda each: Relation(each.operator, self.value(each.value)))
 
     def _symbol(self, symbol: Symbol) -> Polynomial:
         if symbol not in self._symbols:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.certainty import is_exact
-from cudalint.analysis.domain.lanes import FROM_DATA, UNEXPLAINED
+from cudalint.analysis.domain.lanes import is_own_data
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.races.footprints import Footprint
 from cudalint.analysis.races.replay import Requirement, Step
@@ -65,11 +65,13 @@ def values_differ(first: Use, first_thread: int, second: Use, second_thread: int
         difference = numbers[0].in_thread(first_thread) - numbers[1].in_thread(second_thread)
         return bool(difference.constant)
     if first is second:
-        return not first.offset.spread and _is_own_data(mine)
+        return not first.offset.spread and is_own_data(mine.spread)
     # One clears the word, say, and the other fills it.
     pairs = (mine, theirs), (theirs, mine)
-    return any(_is_own_data(a) and not b.spread and not b.source for a, b in pairs)
+    return any(is_own_data(a.spread) and not b.spread and not b.source for a, b in pairs)
 
 
-def _is_own_data(stored: Stored) -> bool:
-    return stored.spread & (FROM_DATA | UNEXPLAINED) == FROM_DATA
+def is_glance(read: Use, write: Use, uses: list[Use]) -> bool:
+    """Whether it reads amid the updates, as `if (x > most) atomicMax(&most, x)` does."""
+    sites = [each.access.site for each in uses]
+    return write.access.site in sites[sites.index(read.access.site) :]
