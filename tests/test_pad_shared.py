@@ -110,3 +110,51 @@ def test_a_line_chooses_the_array(project):
     for spec, padded in [("pad-shared", "t"), ("pad-shared:line=5", "u")]:
         after = rewrite("a.cu", apply=spec).changes[0].after.decode()
         assert re.findall(r"(\w)\[32\]\[3[^2]\]", after) == [padded]
+
+
+FLAT_TURN = "t[y * W + x] = a[y * W + x]; __syncthreads(); a[y * W + x] = t[x * W + y];"
+
+
+@pytest.mark.parametrize(
+    ("extent", "length", "padded_extent", "padded_length"),
+    [
+        ("1024", "32", "1056", "33"),
+        ("32 * 32", "32", "32 * 33", "33"),
+        ("W * W", "W", "W * (W + 1)", "(W + 1)"),
+    ],
+)
+def test_a_flat_array_is_padded_in_each_index(
+    project, extent, length, padded_extent, padded_length
+):
+    before = "#define W 32\n" + program(f"float t[{extent}]", FLAT_TURN.replace("W", length))
+    project({"a.cu": before})
+    assert [fix.spec for each in findings() for fix in each.fixes] == ["pad-shared:array=t"]
+    after = rewrite("a.cu", apply="pad-shared", write=True).changes[0].after.decode()
+    indices = [padded_extent, f"y * {padded_length} + x", f"x * {padded_length} + y"]
+    assert re.findall(r"\bt\[([^]]*)", after) == indices
+    assert findings() == ()
+
+
+@pytest.mark.parametrize(
+    ("more", "block"),
+    [
+        ("", "dim3(64, 16)"),
+        ("", "dim3(32, (int)a[0])"),
+        ("a[x] += t[32];", "dim3(32, 32)"),
+        ("a[x] += t[y * W + x - 1];", "dim3(32, 32)"),
+        ("int i = y * W + x; a[i] += t[i];", "dim3(32, 32)"),
+        ("int i = x; i += 5; a[x] += t[y * W + i];", "dim3(32, 32)"),
+        ("int i = x; [&] { ++i; }(); a[x] += t[y * W + i];", "dim3(32, 32)"),
+        ("for (int i = 0; i <= W; ++i) a[x] += t[y * W + i];", "dim3(32, 32)"),
+        ("for (int i = 0; i < W; ++i) { i += 3; a[x] += t[y * W + i]; }", "dim3(32, 32)"),
+        ("a[x] += t[y * W + (x - 9) % W];", "dim3(32, 32)"),
+        ("a[x] += (&t[y * W])[40];", "dim3(32, 32)"),
+        ("a[x] += t[AT(y, x)];", "dim3(32, 32)"),
+        ("a[x] += t[y * ODD];", "dim3(32, 32)"),
+        ("for (float v : t) a[x] += v;", "dim3(32, 32)"),
+    ],
+)
+def test_a_flat_array_is_refused_unless_every_column_is_proved(project, more, block):
+    macros = "#define W 32\n#define AT(y, x) y * W + x\n#define ODD 32 + 2\n"
+    project({"a.cu": macros + program("float t[1024]", FLAT_TURN + more, f"1, {block}")})
+    assert rewrite("a.cu", apply="pad-shared").refusal

@@ -1,16 +1,19 @@
 """A launch's grid and block as they are written, for the rewrites that change them."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from cudalint import ir
 from cudalint.rewrites.code import Code
+from cudalint.rewrites.host_constants import HostConstants
 from cudalint.rewrites.launch_text import as_operand
 from cudalint.rewrites.layout import Layout
 from cudalint.rewrites.names import Names
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch, Uses
 from cudalint.source import Span
+
+Part: TypeAlias = Literal["grid", "block"]
 
 
 class WrittenExtent(NamedTuple):
@@ -75,6 +78,17 @@ def extents_among(
             return []
         types.append([_written_type(code, each) for each in written])
     return list(map(WrittenExtent, spans, map(frozenset, zip(*types, strict=True))))
+
+
+def proved_extents(
+    subject: Subject, launch: Launch, part: Part, axis: int, written: Span
+) -> list[int]:
+    """One for each instance of the function that launches, or none. `written` is its text."""
+    extents = [
+        HostConstants(subject, launch, function).extent(getattr(node, part), axis, written)
+        for function, node in launch.nodes
+    ]
+    return [each for each in extents if each] * (None not in extents)
 
 
 def without_casts(node: ir.Expression) -> ir.Expression:

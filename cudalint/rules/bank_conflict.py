@@ -70,12 +70,13 @@ def _finding(access: Access, conflict: banks.Conflict) -> Finding:
         cost=cost.ways,
         metrics={"ways": cost.ways},
         assumptions=access.assumptions | access.offset.assumptions,
-        fixes=(f"pad-shared:array={access.region.name}",) if _has_rows(access) else (),
+        fixes=(f"pad-shared:array={access.region.name}",) if _is_static_array(access) else (),
     )
 
 
-def _has_rows(access: Access) -> bool:
-    return access.region.name.isidentifier() and access.region.type.target.kind is Kind.ARRAY
+def _is_static_array(access: Access) -> bool:
+    type = access.region.type
+    return type.kind is Kind.ARRAY and type.size > 0 and access.region.name.isidentifier()
 
 
 def _cause(instruction: Instruction, warps: hardware.Warps, cost: hardware.Wavefronts) -> str:

@@ -53,10 +53,12 @@ with a conflict, in any instantiation or launch.
   that end the warnings and start none. A 16 by 16 transpose trades an 8-way conflict on its load
   for a 2-way one on its store.
 - The padding must save more wavefronts than it adds instructions by splitting vector accesses.
+- In a flat array of the kernel's, `tile[y * 32 + x]` becomes `tile[y * 33 + x]`. Every `x` must be
+  proved to stay in its row, from constants, counted loops and the blocks of all launches.
 
 ## When it refuses
 
-- The array has one dimension, or is `extern`. Declare `tile[y * 32 + x]` as `tile[y][x]` first.
+- The array is `extern`, or is flat and has an index that is not proved to be a row and a column.
 - It is reached by a flat pointer such as `&tile[0][0]`, is passed whole, or gives a row's address
   to a library function other than an atomic.
 - It is named under `sizeof` or `decltype`, in an inactive `#if` arm, or by another kernel.
@@ -70,21 +72,24 @@ with a conflict, in any instantiation or launch.
 C++ lets no index run past its row, so the results are the same bits and it is `safe`. It is
 `unsafe` if a pointer into a row is kept, if `tile[0][i]` could not be checked, or if something
 unseen shares the 48 KB: dynamic shared memory, another caller of the helper, or an unknown
-instantiation.
+instantiation. For a flat array it is also `unsafe` if code outside the project could launch the
+kernel with a larger block.
 """
 
 from collections import defaultdict
 
 from cudalint.analysis import banks
 from cudalint.rewrites import legality
-from cudalint.rewrites.pad_shared.arrays import SharedArray, shared_arrays
+from cudalint.rewrites.pad_shared.arrays import SharedArray, lengthened, shared_arrays
 from cudalint.rewrites.pad_shared.choosing import Choice, best_padding
+from cudalint.rewrites.pad_shared.flat import FlatRows
 from cudalint.rewrites.pad_shared.reach import Reach
 from cudalint.rewrites.pad_shared.room import Room
 from cudalint.rewrites.pad_shared.rows import checked_rows
 from cudalint.rewrites.rewrite import Arguments, Plan, RefusalError, Rewrite
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
+from cudalint.source.edits import Edit
 
 _PLURALS = {"float": "floats", "double": "doubles", "int": "ints"}
 
@@ -123,16 +128,23 @@ def _candidates(subject: Subject, arguments: Arguments) -> list[SharedArray]:
 
 
 def _padded(subject: Subject, array: SharedArray, line: int | None) -> Plan:
-    extent = array.row_extent(subject)
+    extent = array.extents(subject)[-1]
     reach = Reach(subject, array)
+    flat = FlatRows(subject, array, reach) if array.is_flat else None
+    array = flat.array if flat else array
     runs, unchecked = checked_rows(subject, array, reach)
     room = Room(subject, array)
     choice = best_padding(subject, array, runs, reach.alignments, room, line)
     assumptions = [*reach.assumptions, *unchecked, *room.assumptions(choice.padding)]
+    if flat:
+        edits = tuple(flat.edits(choice.padding))
+        assumptions += flat.assumptions
+    else:
+        edits = (Edit(extent, lengthened(subject.code_at(array.span), extent, choice.padding)),)
     left = f"a {choice.ways_left}-way conflict is left, as no padding suits every access"
     return Plan(
         _title(array, choice),
-        (extent.lengthened(choice.padding),),
+        edits,
         tuple(dict.fromkeys(assumptions)),
         notes=(left,) if choice.ways_left > 1 else (),
     )

@@ -1,6 +1,7 @@
 """A kernel's shared arrays, and their declarations."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cudalint import ir
@@ -10,20 +11,6 @@ from cudalint.rewrites.launch_text import as_operand
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
-from cudalint.source.edits import Edit
-
-
-class RowExtent(NamedTuple):
-    """What stands between the last brackets of a declaration."""
-
-    code: Code
-    span: Span
-
-    def lengthened(self, padding: int) -> Edit:
-        text = self.code.text(self.span)
-        if text.isdecimal() and not text.startswith("0"):
-            return Edit(self.span, str(int(text) + padding))
-        return Edit(self.span, f"{as_operand(self.code, self.span, of_a_sum=True)} + {padding}")
 
 
 class SharedArray(NamedTuple):
@@ -34,10 +21,24 @@ class SharedArray(NamedTuple):
     variables: tuple[ir.Variable, ...]
     owner: ir.Function | None
     """An instance of the function that declares it, if any does."""
+    flat_rows: Mapping[ir.Variable, int] = {}
+    """The length of the rows that the indices of a flat array imply."""
+
+    @property
+    def is_flat(self) -> bool:
+        return any(rank_of(each.type) == 1 for each in self.variables)
 
     @property
     def rows(self) -> list[ir.Type]:
-        return [row_of(each.type) for each in self.variables]
+        return list(map(self.row_in, self.variables))
+
+    def row_in(self, variable: ir.Variable) -> ir.Type:
+        row = row_of(variable.type)
+        return row._replace(size=self.flat_rows.get(variable, row.length) * row.target.size)
+
+    def growth(self, variable: ir.Variable, padding: int) -> int:
+        """In bytes."""
+        return variable.type.size // self.row_in(variable).length * padding
 
     def name_position(self, code: Code) -> int | None:
         """Its span starts with the specifiers, and so holds any arrays declared before it."""
@@ -46,13 +47,11 @@ class SharedArray(NamedTuple):
         )
         return max(found, default=None)
 
-    def row_extent(self, subject: Subject) -> RowExtent:
+    def extents(self, subject: Subject) -> list[Span]:
+        """What stands between the brackets of its declaration."""
         ranks = {rank_of(each.type) for each in self.variables}
         if not all(each.type.size for each in self.variables):
             raise RefusalError(self.span, f"the launch gives `{self.name}` its size")
-        if min(ranks) < 2:
-            reason = f"`{self.name}` has no rows to pad; declare it with two dimensions first"
-            raise RefusalError(self.span, reason)
         code = subject.code_at(self.span)
         legality.require_no_directives(code, self.span)
         at, extents = self.name_position(code), []
@@ -62,7 +61,7 @@ class SharedArray(NamedTuple):
         if {len(extents)} != ranks or home.is_in_macro(extents[-1]):
             reason = f"a macro or a type alias gives the rows of `{self.name}` their length"
             raise RefusalError(self.span, reason)
-        return RowExtent(code, extents[-1])
+        return extents
 
 
 def shared_arrays(subject: Subject) -> list[SharedArray]:
@@ -91,6 +90,8 @@ def row_of(type: ir.Type) -> ir.Type:
     return row_of(type.target) if type.target.kind is ir.Kind.ARRAY else type
 
 
-def growth(variable: ir.Variable, padding: int) -> int:
-    """In bytes."""
-    return variable.type.size // row_of(variable.type).length * padding
+def lengthened(code: Code, length: Span, padding: int) -> str:
+    text = code.text(length)
+    if text.isdecimal() and not text.startswith("0"):
+        return str(int(text) + padding)
+    return f"{as_operand(code, length, of_a_sum=True)} + {padding}"

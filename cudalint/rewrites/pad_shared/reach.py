@@ -24,6 +24,7 @@ class Reach:
         self.assumptions: list[str] = []
         self.alignments: dict[int, int] = {}
         """By the size of an element, the most that a cast needs a row to start on."""
+        self.accesses: list[ir.Subscript | ir.Deref] = []
         self.in_doubt: set[Span] = set()
         """The likes of `tile[0][i]` and `(&tile[y][x])[i]`, by which an array passes for flat."""
         self.kept: Span | None = None
@@ -86,8 +87,9 @@ class Reach:
             self.alignments[size] = max(self.alignments.get(size, 1), node.type.target.alignment)
         match user := self._user(node):
             case ir.Subscript() | ir.Deref():
+                self.accesses.append(user)
                 is_indexed = isinstance(user, ir.Subscript) and not _is_zero(user.position)
-                if may_be_flat and is_indexed:
+                if may_be_flat and is_indexed and not self._array.is_flat:
                     self.in_doubt.add(user.span)
                 self._from_element(user, is_first_row)
             case ir.Cast() | ir.Conditional() if user.type.kind is Kind.POINTER:

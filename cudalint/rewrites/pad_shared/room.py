@@ -5,7 +5,7 @@ from functools import cached_property
 
 from cudalint import ir
 from cudalint.analysis import hardware
-from cudalint.rewrites.pad_shared.arrays import SharedArray, growth, row_of, shared_variables
+from cudalint.rewrites.pad_shared.arrays import SharedArray, row_of, shared_variables
 from cudalint.rewrites.subject import Subject
 
 _MOST_BYTES = 48 << 10
@@ -31,11 +31,13 @@ class Room:
 
     def keeps_neighbours_aligned(self, padding: int) -> bool:
         """An array that is read as vectors, and not declared so, may be aligned only by luck."""
-        return all(growth(each, padding) % self._luck == 0 for each in self._array.variables)
+        return all(
+            self._array.growth(each, padding) % self._luck == 0 for each in self._array.variables
+        )
 
     def assumptions(self, padding: int) -> Iterator[str]:
         subject, array = self._subject, self._array
-        more = f"{max(growth(each, padding) for each in array.variables)} more bytes"
+        more = f"{max(self._array.growth(each, padding) for each in array.variables)} more bytes"
         if self._has_dynamic:
             yield f"the dynamic shared memory of each launch leaves room for {more}"
         if any(each.guessed for each in subject.instances):
@@ -47,7 +49,8 @@ class Room:
         """With what could be lost to alignment, whatever their order."""
         own, unit = self._array.variables, hardware.WIDEST_ACCESS
         sizes = (
-            each.type.size + (growth(each, padding) if each in own else 0) for each in variables
+            each.type.size + (self._array.growth(each, padding) if each in own else 0)
+            for each in variables
         )
         return sum(-(-size // unit) * unit for size in sizes)
 

@@ -11,7 +11,8 @@ from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.scenarios import Run
 from cudalint.analysis.trace import Access
 from cudalint.analysis.variants import variant
-from cudalint.rewrites.pad_shared.arrays import SharedArray, row_of
+from cudalint.rewrites.pad_shared.arrays import SharedArray
+from cudalint.rewrites.pad_shared.flat import split
 from cudalint.rewrites.pad_shared.reach import Reach
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
@@ -96,7 +97,8 @@ class _Probe:
             each: ir.Variable(f"{each.name} {number}", _spread(each.type), each.space, each.span)
             for number, each in enumerate(array.variables)
         }
-        self._rows = {new.name: row_of(old.type) for old, new in self._stand_ins.items()}
+        self._rows = {new.name: array.row_in(old) for old, new in self._stand_ins.items()}
+        self._is_flat = array.is_flat
         self._kernel = variant(kernel, self._changed)
 
     def accesses(self, run: Run) -> Iterator[RowAccess]:
@@ -113,7 +115,21 @@ class _Probe:
                 return ir.Name(node.span, stand_in.type, stand_in)
             case ir.Subscript(pointer=ir.Cast(operand=array)) if array.type.target.size >= _FAR:
                 return node._replace(type=array.type.target)
+            case ir.Subscript(pointer=ir.Cast(operand=ir.Name(variable=variable))) if (
+                self._is_flat and (row_type := self._rows.get(variable.name))
+            ):
+                return _by_rows(node, row_type)
         return node
+
+
+def _by_rows(node: ir.Subscript, row_type: ir.Type) -> ir.Subscript:
+    """`tile[y][x]` for `tile[y * 32 + x]`."""
+    terms, column = split(node.position, row_type.length)
+    pointer = node.pointer
+    for term in terms:
+        row = ir.Subscript(node.span, _spread(row_type), pointer, term.row)
+        pointer = ir.Cast(node.span, pointer.type, row)
+    return node._replace(pointer=pointer, position=column)
 
 
 def _spread(type: ir.Type) -> ir.Type:

@@ -1,17 +1,18 @@
 """Turning the grid and the block of each launch."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.architectures import LARGEST_GRID
 from cudalint.rewrites.code import Code
-from cudalint.rewrites.host_constants import HostConstants
 from cudalint.rewrites.launch_shapes import (
+    Part,
     ShapeNames,
     WrittenExtent,
     ending_the_program,
     extents_among,
+    proved_extents,
     unseen_launches,
     without_casts,
     written_extents,
@@ -35,8 +36,6 @@ _FITS = f"the grid's x, which becomes its y, is at most {_MOST_ROWS:,}"
 
 _OPENINGS = (("(",), ("{",), ("=", "{"), ("=", "dim3", "("), ("=", "dim3", "{"))
 """What may stand between the name of a `dim3` and its extents."""
-
-_Part = Literal["grid", "block"]
 
 
 class _Turned(NamedTuple):
@@ -73,7 +72,7 @@ class _LaunchEditor:
     def edits(self, launch: Launch) -> list[Edit]:
         text = launch_text(launch)
         grid = self._turned(launch, "grid", text.grid, is_reused=False)
-        proved = self._proved(launch, "grid", 0, grid.old_x)
+        proved = proved_extents(self._subject, launch, "grid", 0, grid.old_x)
         for blocks in (*proved, *(site.grid[0].constant or 0 for site in launch.estimates)):
             if blocks > _MOST_ROWS:
                 reason = f"the grid's x is {blocks:,}, and its y can be at most {_MOST_ROWS:,}"
@@ -99,17 +98,7 @@ class _LaunchEditor:
             *preceded(launch, layout, [*grid.setup, *block.setup, *check], inside),
         ]
 
-    def _proved(self, launch: Launch, part: _Part, axis: int, written: Span) -> list[int]:
-        """An extent in each instance, or none."""
-        extents = [
-            HostConstants(self._subject, launch, function).extent(
-                getattr(node, part), axis, written
-            )
-            for function, node in launch.nodes
-        ]
-        return [each for each in extents if each] * (None not in extents)
-
-    def _turned(self, launch: Launch, part: _Part, span: Span, *, is_reused: bool) -> _Turned:
+    def _turned(self, launch: Launch, part: Part, span: Span, *, is_reused: bool) -> _Turned:
         """With `is_reused`, the new y is read once more."""
         code, effects = launch.code, self._subject.effects
         nodes: list[ir.Expression] = [getattr(node, part) for _, node in launch.nodes]
@@ -124,7 +113,7 @@ class _LaunchEditor:
             return _Turned(edits, as_operand(code, old_x, of_a_sum=True), old_x)
         if extents := self._declared_extents(launch, span, nodes):
             return _Turned(_exchanged(code, extents), f"{code.text(span)}.y", extents[0].span)
-        x, y, z = (self._proved(launch, part, axis, span) for axis in range(3))
+        x, y, z = (proved_extents(self._subject, launch, part, axis, span) for axis in range(3))
         if x and x == y and not is_reused:
             return _Turned((), "", span)
         name, setup = self._shapes.named(code, span, nodes, f"{part}_shape", can_repeat=is_pure)
