@@ -52,6 +52,8 @@ def test_it_takes_a_tiled_transpose_to_no_conflicts(project):
         ("float t[32][32]", "if (x > 0) a[x] = t[x][0] + t[1][x - 1];", "32", "33"),
         ("float t[32][1000 / 25]", "a[x] = t[x][(int)a[0]];", "32", "1000 / 25 + 1"),
         ("float t[16][16]", TURN, "16, 16", "18"),
+        ("volatile float t[32][32]", TURN, "32, 32", "33"),
+        ("float t[32][32]", "for (int i = 0; i < (int)a[0]; ++i) a[x] += t[x][i];", "32", "33"),
     ],
 )
 def test_the_padding_is_the_smallest_that_will_do(project, declaration, body, block, extent):
@@ -73,6 +75,8 @@ def test_the_padding_is_the_smallest_that_will_do(project, declaration, body, bl
         ("float t[32][32]", TURN + "memcpy(a, &t[1][0], 256);", "flat pointer"),
         ("float t[32][32]", TURN + "for (float v : t[1]) a[x] += v;", "whole row"),
         ("float t[32][32]", TURN + "auto& all = t; a[x] += all[1][1];", "used whole"),
+        ("float t[32][32]", TURN + "a[x] += ((float(*)[32])t)[y][x];", "used whole"),
+        ("float t[32][32]", TURN + "a[x] += ((float(*)[32])t[1])[(int)a[0]][x];", "another shape"),
         ("float t[32][32], u[11260]", TURN + "a[x] += u[x];", "48 KB"),
         (
             "float t[32][32]",
@@ -94,6 +98,24 @@ def test_dynamic_shared_memory_counts_towards_the_limit(project):
     project({"a.cu": program("float t[32][32]", body, "1, dim3(32, 32), 128")})
     [assumption] = rewrite("a.cu", apply="pad-shared").assumptions
     assert "128 more bytes" in assumption
+
+
+def test_so_does_any_that_the_kernel_never_names(project):
+    project({"a.cu": program("float t[32][32]", launch="1, dim3(32, 32), 44 << 10")})
+    assert "48 KB" in rewrite("a.cu", apply="pad-shared").refusal.reason
+    project({"a.cu": program("float t[32][32]", launch="1, dim3(32, 32), (int)a[0]")})
+    [assumption] = rewrite("a.cu", apply="pad-shared").assumptions
+    assert "128 more bytes" in assumption
+
+
+@pytest.mark.parametrize(
+    "element", ["t[zero][n]", "t[1][n * 32 + x]", "t[1][n & 63]", "t[y][blockIdx.x * 32 + x]"]
+)
+def test_an_index_that_looks_as_if_it_leaves_its_row_is_listed(project, element):
+    body = f"{TURN} int zero = 0, n = a[0]; a[x] += {element};"
+    project({"a.cu": program("float t[32][32]", body, "2, dim3(32, 32)")})
+    assumptions = rewrite("a.cu", apply="pad-shared").assumptions
+    assert assumptions == ("no index at line 4 runs past its row of `t`",)
 
 
 def test_an_array_that_two_kernels_share_is_left_alone(project):
@@ -135,6 +157,14 @@ def test_a_flat_array_is_padded_in_each_index(
     assert findings() == ()
 
 
+def test_a_flat_array_may_be_volatile_and_walked_in_steps_of_the_block(project):
+    loop = "for (int i = y; i < 32; i += blockDim.y)"
+    body = f"{loop} t[i * 32 + x] = a[i]; __syncthreads(); {loop} a[i * 32 + x] = t[x * 32 + i];"
+    project({"a.cu": program("volatile float t[1024]", body, "1, dim3(32, 8)")})
+    [result] = verify("a.cu", apply="pad-shared", device="cpu", with_resources=False).results
+    assert (result.verdict, result.runs[0].candidate.counts.bank_conflicts) == ("equivalent", 0)
+
+
 @pytest.mark.parametrize(
     ("more", "block"),
     [
@@ -147,6 +177,10 @@ def test_a_flat_array_is_padded_in_each_index(
         ("int i = x; [&] { ++i; }(); a[x] += t[y * W + i];", "dim3(32, 32)"),
         ("for (int i = 0; i <= W; ++i) a[x] += t[y * W + i];", "dim3(32, 32)"),
         ("for (int i = 0; i < W; ++i) { i += 3; a[x] += t[y * W + i]; }", "dim3(32, 32)"),
+        ("for (int i = y; i < W; i -= blockDim.y) a[x] += t[y * W + i];", "dim3(32, 32)"),
+        ("for (int i = 0; i < W; i += x - 1) a[x] += t[y * W + i];", "dim3(32, 32)"),
+        ("for (int i = 0; i < W; i += x + 8) a[x] += t[y * W + i + 7];", "dim3(32, 32)"),
+        ("a[x] += t[y * W + blockDim.x];", "dim3(32, 32)"),
         ("a[x] += t[y * W + (x - 9) % W];", "dim3(32, 32)"),
         ("a[x] += (&t[y * W])[40];", "dim3(32, 32)"),
         ("a[x] += t[AT(y, x)];", "dim3(32, 32)"),

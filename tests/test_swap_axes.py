@@ -113,3 +113,20 @@ def test_any_other_grid_is_checked_and_the_limit_is_listed(project):
 def test_an_index_that_this_build_drops_is_exchanged_too(project):
     project({"a.cu": "#define LOG(value)\n" + program(PRODUCT + " LOG(gridDim.x);")})
     assert "LOG(gridDim.y)" in rewrite("a.cu", apply="swap-axes").changes[0].after.decode()
+
+
+def test_the_address_of_one_axis_leads_to_the_others(project):
+    project({"a.cu": program("c[row * n + column] = (&threadIdx.x)[p];")})
+    assert "address" in rewrite("a.cu", apply="swap-axes").refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_listed"),
+    [("#define OWN false", False), ("#ifndef OWN\n#define OWN 0\n#endif", True)],
+)
+def test_a_helpers_discarded_arm_is_listed_if_a_macro_may_keep_it(project, definition, is_listed):
+    helper = "template <int B> __device__ int f() { if constexpr (B) return gridDim.x; return 0; }"
+    project({"a.cu": f"{definition}\n{helper}\n" + program("c[row * n + column] = f<OWN>();")})
+    result = rewrite("a.cu", apply="swap-axes")
+    assert result.changes
+    assert any("`f`" in each for each in result.assumptions) == is_listed

@@ -42,7 +42,7 @@ __global__ void scale(float* matrix, int width) {
 - A warning offers `swap-axes` where exchanging x and y makes this access cheaper, saves a tenth or
   more of the kernel's sectors, with loops weighted by their trips, and adds no bank conflicts. It
   does not for a naive transpose, where the stride would only move from the store to the load.
-- A warning about a read offers `stage-shared`, where that applies.
+- A warning then offers `stage-shared`, where that applies.
 """
 
 from collections.abc import Iterator
@@ -144,7 +144,7 @@ def _helped_by_swap(trace: Trace, subject: Subject) -> set[Site]:
 def _fixes(access: Access, helped_by_swap: set[Site]) -> Iterator[str]:
     if access.site in helped_by_swap:
         yield "swap-axes"
-    if not access.is_write and access.name.isidentifier() and "stage-shared" in REWRITE_NAMES:
+    if access.name.isidentifier() and "stage-shared" in REWRITE_NAMES:
         yield f"stage-shared:array={access.name},line={{line}}"
 
 

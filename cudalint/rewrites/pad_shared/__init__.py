@@ -59,21 +59,25 @@ with a conflict, in any instantiation or launch.
 ## When it refuses
 
 - The array is `extern`, or is flat and has an index that is not proved to be a row and a column.
-- It is reached by a flat pointer such as `&tile[0][0]`, is passed whole, or gives a row's address
-  to a library function other than an atomic.
+- It is reached by a flat pointer such as `&tile[0][0]`, is passed whole, is cast to another shape,
+  or gives a row's address to a library function other than an atomic.
 - It is named under `sizeof` or `decltype`, in an inactive `#if` arm, or by another kernel.
 - An index is seen to run past its row, or `tile[0][i]` has an `i` with no known bound.
 - A macro or a type alias gives the length of the rows.
-- The kernel would pass the 48 KB of static shared memory that it may have.
+- The kernel would pass 48 KB of shared memory, counting what a launch adds.
 - No padding helps.
 
 ## Safety
 
 C++ lets no index run past its row, so the results are the same bits and it is `safe`. It is
-`unsafe` if a pointer into a row is kept, if `tile[0][i]` could not be checked, or if something
-unseen shares the 48 KB: dynamic shared memory, another caller of the helper, or an unknown
-instantiation. For a flat array it is also `unsafe` if code outside the project could launch the
-kernel with a larger block.
+`unsafe` if:
+
+- A pointer into a row is kept.
+- An index that could not be checked looks as if it leaves its row: it is always in the first, it
+  moves by a whole row, or its range is too large, as `i & 63` is for a row of 32.
+- Something unseen shares the 48 KB: dynamic shared memory, another caller of the helper, or an
+  unknown instantiation.
+- The array is flat, and code outside the project could launch the kernel with a larger block.
 """
 
 from collections import defaultdict

@@ -90,6 +90,11 @@ def row_of(type: ir.Type) -> ir.Type:
     return row_of(type.target) if type.target.kind is ir.Kind.ARRAY else type
 
 
+def is_part_of(array: ir.Type, part: ir.Type) -> bool:
+    """Clang moves a `volatile` between an array and its elements, so that is left out."""
+    return part._replace(is_volatile=False) == array.target._replace(is_volatile=False)
+
+
 def lengthened(code: Code, length: Span, padding: int) -> str:
     text = code.text(length)
     if text.isdecimal() and not text.startswith("0"):

@@ -37,6 +37,8 @@ class Bounds:
                 found = self.of(operand)
             case ir.Builtin(name="threadIdx", axis=axis) if extents := self._extents(axis):
                 found = 0, max(extents) - 1
+            case ir.Builtin(name="blockDim", axis=axis) if extents := self._extents(axis):
+                found = min(extents), max(extents)
             case ir.Binary():
                 found = self._of_operation(node)
             case ir.Name(variable=variable) if variable not in self._open:
@@ -88,18 +90,18 @@ class Bounds:
         subject, counting = self._subject, counting_of(loop)
         if not counting or counting.counter is not variable or not counting.first:
             return None
-        stride = counting.stride or 0
-        if stride <= 0 or counting.operator not in ("<", "<="):
+        if counting.direction < 0 or counting.operator not in ("<", "<="):
             return None
         first, bound = self.of(counting.first), self.of(counting.bound)
-        if (
-            not first
-            or not bound
-            or not is_steady(loop, counting, subject.functions, subject.effects)
-        ):
+        step = self.of(counting.step) if counting.step else (1, 1)
+        if not first or not bound or not step or bound[1] + step[1] > _LARGEST:
+            return None
+        if not is_steady(loop, counting, subject.functions, subject.effects):
             return None
         last = bound[1] - (counting.operator == "<")
-        return first[0], last - (last - first[0]) % stride * (first[0] == first[1])
+        if first[0] == first[1] and step[0] == step[1] > 0:
+            last -= (last - first[0]) % step[0]
+        return first[0], last
 
     @cached_property
     def _uses(self) -> Uses:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis.counting import as_written
 from cudalint.rewrites import legality
-from cudalint.rewrites.code import Code
 from cudalint.rewrites.launch_text import as_operand
-from cudalint.rewrites.pad_shared.arrays import SharedArray, lengthened
+from cudalint.rewrites.pad_shared.arrays import SharedArray, is_part_of, lengthened
 from cudalint.rewrites.pad_shared.columns import Bounds
 from cudalint.rewrites.pad_shared.reach import Reach
 from cudalint.rewrites.rewrite import RefusalError
@@ -75,7 +74,7 @@ class FlatRows:
         for node in reach.accesses:
             match node:
                 case ir.Subscript(pointer=ir.Cast(operand=ir.Name(variable=variable))) if (
-                    variable in sites and node.type == variable.type.target
+                    variable in sites and is_part_of(variable.type, node.type)
                 ):
                     sites[variable].append(node)
                 case _:

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of, is_atomic
+from cudalint.analysis.hardware import WIDEST_ACCESS
 from cudalint.ir import Kind
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.launch_shapes import without_casts
 from cudalint.rewrites.macros import PASTE
-from cudalint.rewrites.pad_shared.arrays import SharedArray, rank_of, row_of
+from cudalint.rewrites.pad_shared.arrays import SharedArray, is_part_of, rank_of, row_of
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
@@ -68,7 +69,7 @@ class Reach:
         for _ in range(rank_of(name.type) - 1):
             pointer = self._user(node)
             part = self._user(pointer) if isinstance(pointer, ir.Cast) else None
-            if not isinstance(part, ir.Subscript) or part.type != node.type.target:
+            if not isinstance(part, ir.Subscript) or not is_part_of(node.type, part.type):
                 reason = f"`{self._array.name}` is used whole here, or through a flat pointer"
                 raise RefusalError(name.span, reason)
             node, is_first_row = part, _is_zero(part.position)
@@ -81,8 +82,11 @@ class Reach:
         self, node: ir.Expression, is_first_row: bool, *, is_address: bool = False
     ) -> None:
         """`node` points into a row. With `is_address`, it is that of one element."""
-        may_be_flat = is_first_row or is_address
         size = self._element_size
+        if node.type.target.size > max(size, WIDEST_ACCESS):
+            reason = f"this cast gives `{self._array.name}` another shape, which would not change"
+            raise RefusalError(node.span, reason)
+        may_be_flat = is_first_row or is_address
         if node.type.target.alignment > size:
             self.alignments[size] = max(self.alignments.get(size, 1), node.type.target.alignment)
         match user := self._user(node):

@@ -19,12 +19,11 @@ class Room:
         self._variables = [
             shared_variables(ir.reachable(each.function)) for each in subject.instances
         ]
-        self._has_dynamic = any(not each.type.size for own in self._variables for each in own)
 
     def fits(self, padding: int) -> bool:
         for variables in self._variables:
             before, after = (self._static_bytes(variables, each) for each in (0, padding))
-            dynamic = (0, *self._dynamic_bytes)
+            dynamic = (0, *filter(None, self._dynamic_bytes))
             if after > _MOST_BYTES or any(before <= _MOST_BYTES - n < after for n in dynamic):
                 return False
         return True
@@ -38,7 +37,8 @@ class Room:
     def assumptions(self, padding: int) -> Iterator[str]:
         subject, array = self._subject, self._array
         more = f"{max(self._array.growth(each, padding) for each in array.variables)} more bytes"
-        if self._has_dynamic:
+        is_extern = any(not each.type.size for own in self._variables for each in own)
+        if is_extern or None in self._dynamic_bytes:
             yield f"the dynamic shared memory of each launch leaves room for {more}"
         if any(each.guessed for each in subject.instances):
             yield "the padding suits the template's real arguments, of which none was found"
@@ -55,9 +55,10 @@ class Room:
         return sum(-(-size // unit) * unit for size in sizes)
 
     @cached_property
-    def _dynamic_bytes(self) -> set[int]:
-        callers = self._subject.usage.callers if self._has_dynamic else ()
-        return {site.shared_bytes.constant or 0 for each in callers for site in each.launches}
+    def _dynamic_bytes(self) -> set[int | None]:
+        """Of each launch, which may ask for some that the kernel never names."""
+        callers = self._subject.usage.callers
+        return {site.shared_bytes.constant for each in callers for site in each.launches}
 
     @cached_property
     def _luck(self) -> int:

@@ -16,6 +16,7 @@ from cudalint.rewrites.pad_shared.flat import split
 from cudalint.rewrites.pad_shared.reach import Reach
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
+from cudalint.source import Span
 
 _FAR = 1 << 48
 """The kernel is run once with rows this many bytes apart, so an address shows both of its parts."""
@@ -24,6 +25,8 @@ _FAR = 1 << 48
 class Fit(Enum):
     INSIDE = auto()
     UNKNOWN = auto()
+    DOUBTFUL = auto()
+    """Unknown, but with a range or a step that is too large for the row."""
     PAST = auto()
 
 
@@ -44,17 +47,24 @@ class RowAccess(NamedTuple):
         access, column = self.access, self.column
         low, high = _bounds(column, access.threads)
         is_exact = all(symbol.is_counter and symbol.high < inf for symbol in column.symbols)
-        size = self.row_type.target.size
+        size, is_guarded = self.row_type.target.size, False
         for relation, gap in access.facts:
             if relation != "<" or gap.symbols.isdisjoint(column.symbols):
                 continue
+            is_guarded = True
             if (limit := (column - gap.scaled(size)).constant) is not None:
                 high = min(high, limit - size)
             else:
                 is_exact = False
-        if low >= 0 and high + access.type.size <= self.row_type.size:
+        last = self.row_type.size - access.type.size
+        if low >= 0 and high <= last:
             return Fit.INSIDE
-        return Fit.PAST if is_exact else Fit.UNKNOWN
+        if is_exact:
+            return Fit.PAST
+        steps = (lanes.values_among(c, access.threads) for c in column.symbolic_part.terms.values())
+        leaps = any(abs(step) >= self.row_type.size for each in steps for step in each)
+        overhangs = not is_guarded and (-inf < low < 0 or last < high < inf)
+        return Fit.DOUBTFUL if leaps or overhangs else Fit.UNKNOWN
 
 
 def checked_rows(
@@ -74,8 +84,21 @@ def checked_rows(
             runs += (each for each, fault in zip(found, faults, strict=True) if not fault)
             if scenario.evidence:
                 checked |= {each.access.site.span for accesses in found for each in accesses}
-    lines = sorted({subject.line_of(span) for span in reach.in_doubt - checked})
+    doubts = (reach.in_doubt - checked) | (set() if array.is_flat else _doubts(runs))
+    lines = sorted(set(map(subject.line_of, doubts)))
     return runs, [f"no index at line {line} runs past its row of `{array.name}`" for line in lines]
+
+
+def _doubts(runs: list[list[RowAccess]]) -> set[Span]:
+    """Where the code looks as if it counts on one row following another."""
+    accesses = [each for run in runs for each in run]
+    by_rows = {each.access.site.span for each in accesses if each.row.terms}
+    return {
+        each.access.site.span
+        for each in accesses
+        if each.fit is Fit.DOUBTFUL
+        or (each.fit is Fit.UNKNOWN and each.access.site.span not in by_rows)
+    }
 
 
 def _fault(array: SharedArray, reach: Reach, accesses: list[RowAccess]) -> RefusalError | None:
@@ -83,7 +106,7 @@ def _fault(array: SharedArray, reach: Reach, accesses: list[RowAccess]) -> Refus
         span, fit = each.access.site.span, each.fit
         if fit is Fit.PAST:
             return RefusalError(span, f"this index runs past its row of `{array.name}`")
-        if fit is Fit.UNKNOWN and (reach.kept or span in reach.in_doubt):
+        if fit is not Fit.INSIDE and (reach.kept or span in reach.in_doubt):
             return RefusalError(span, f"this index may run past its row of `{array.name}`")
     return None
 

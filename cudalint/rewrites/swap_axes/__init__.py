@@ -55,22 +55,27 @@ It applies wherever it is legal. `uncoalesced-access` offers it only where it sa
   cooperative group.
 - It matters in what order they run: a loop that may wait for another thread, an operation on the
   whole grid, or an atomic whose order decides a value or an address.
-- x or y is read in a helper, in a macro that does more than name it, or by copying a whole
-  `threadIdx`.
+- x or y is read in a helper, in a macro that does more than name it, by copying a whole
+  `threadIdx`, or through its address.
 - A launch is seen to have more than 65,535 blocks along x.
 - [What any rewrite refuses](../rewrite.md#refusals).
 
 ## Safety
 
 A race-free kernel gives the same bits. It is `unsafe` if code outside the project could launch the
-kernel, if the grid is not proved to fit, or if the order of atomics could show.
+kernel, if the grid is not proved to fit, if the order of atomics could show, or if another `-D`
+could bring in code that was not seen.
 """
 
 from cudalint.analysis.cooperation import Cooperation, cooperative_calls
 from cudalint.rewrites import legality, thread_order
 from cudalint.rewrites.rewrite import Arguments, AxisSwap, Plan, RefusalError, Rewrite
 from cudalint.rewrites.subject import Subject
-from cudalint.rewrites.swap_axes.indices import require_all_arms_seen, swapped_indices
+from cudalint.rewrites.swap_axes.indices import (
+    discarded_in_helpers,
+    require_all_arms_seen,
+    swapped_indices,
+)
 from cudalint.rewrites.swap_axes.launches import turned_launches
 
 
@@ -83,6 +88,7 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
         (*edits, *outside.edits),
         (
             *outside.assumptions,
+            *discarded_in_helpers(subject),
             *thread_order.order_assumptions(subject),
             *legality.macro_assumptions(subject, subject.kernel.span),
         ),

@@ -20,6 +20,8 @@ _OTHER = {"x": "y", "y": "x"}
 def swapped_indices(subject: Subject) -> list[Edit]:
     code, edits = subject.code, {}
     for node, at, owner in reached(*subject.bodies):
+        if isinstance(node, ir.AddressOf) and isinstance(node.operand, ir.Builtin):
+            raise RefusalError(at, f"any axis of `{node.operand.name}` may be read by this address")
         if not isinstance(node, ir.Builtin) or node.axis >= len(_OTHER) or node.span in edits:
             continue
         letter = "xy"[node.axis]
@@ -48,19 +50,33 @@ def swapped_indices(subject: Subject) -> list[Edit]:
 
 def require_all_arms_seen(subject: Subject) -> None:
     """An arm of `if constexpr` that every instance discards is as unknown as one of `#if`."""
-    code, branches = subject.code, defaultdict(list)
-    for node in ir.nodes_in(subject.functions):
+    for span in _unseen_arms(subject, subject.code):
+        raise RefusalError(span, "no instantiation that was found is seen to reach this code")
+
+
+def discarded_in_helpers(subject: Subject) -> Iterator[str]:
+    """What must be assumed where `-D`, or an unknown template argument, could choose other arms."""
+    if not subject.macros.has_conditionals and not any(each.guessed for each in subject.instances):
+        return
+    helpers = {each.span: each.name for each in subject.functions if each.body and not each.library}
+    for span, name in helpers.items():
+        if any(_unseen_arms(subject, subject.code_at(span))):
+            yield f"no other -D or template argument changes what `if constexpr` keeps of `{name}`"
+
+
+def _unseen_arms(subject: Subject, code: Code) -> Iterator[Span]:
+    branches = defaultdict(list)
+    for node in ir.nodes_in(subject.functions) if "constexpr" in code.spelling(code.span) else ():
         if isinstance(node, ir.If) and code.span.contains(node.span):
             branches[node.span.start].append(node)
     for start, nodes in branches.items():
         if code[code.position(start) + 1].text != "constexpr":
             continue
         step = step_at(code, start, nodes)
-        if not isinstance(step, Branch):
-            raise RefusalError(step.span, "the arms of this `if constexpr` cannot be told apart")
-        for arm in step.arms:
-            if isinstance(arm, Plain) and not arm.nodes:
-                raise RefusalError(arm.span, "no instantiation that was found reaches this code")
+        if isinstance(step, Branch):
+            yield from (arm.span for arm in step.arms if isinstance(arm, Plain) and not arm.nodes)
+        else:
+            yield step.span
 
 
 def _swapped(code: Code, span: Span, builtin: str, letter: str) -> Edit | None:
