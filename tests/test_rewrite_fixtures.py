@@ -18,6 +18,7 @@ STANDARD = {
     "unrolling": ["unroll:factor=3,style=source"],
     "automatic-unrolling": ["unroll"],
     "unmerging": ["unroll-unmerge:factor=2"],
+    "staging": ["stage-shared"],
     "chains": ["unroll:factor=2,style=source+coarsen"],
 }
 PROGRAMS = {path.stem: read_program(path) for path in sorted(FIXTURES.iterdir()) if path != DIGEST}

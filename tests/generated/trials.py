@@ -9,9 +9,24 @@ from typing import Literal
 from rewriting.batches import nvcc_errors, run_on_cpu
 from rewriting.programs import Program, Refused, rewritten
 
+from generated import motifs
 from generated.kernels import FILE, KERNEL, RandomKernel, random_kernel
+from generated.patterned import patterned_kernel
 
-FAMILIES = ("coarsen-thread", "coarsen-block", "unroll", "unroll-unmerge", "chain")
+GENERAL = ("coarsen-thread", "coarsen-block", "unroll", "unroll-unmerge", "chain")
+"""They apply to kernels of any kind."""
+PATTERNED = {
+    "strips": ("stage-shared", motifs.strip, None),
+    "stencils": ("stage-shared", motifs.stencil, None),
+    "convolutions": ("stage-shared", motifs.convolution, None),
+    "transposes": ("stage-shared", motifs.transpose, False),
+    "own-ranges": ("stage-shared:array=out", motifs.accumulator, None),
+    "accumulators": ("promote-register", motifs.accumulator, None),
+    "twin-arms": ("distribute-branch", motifs.twin_arms, None),
+    "axes": ("swap-axes+stage-shared+add-restrict", motifs.strip, False),
+}
+"""Each with its spec, the motif that it needs, and whether the block must have one dimension."""
+FAMILIES = (*GENERAL, *PATTERNED)
 _SHARE_OF_CHAINS = 0.3
 
 
@@ -28,26 +43,33 @@ class Trial:
 
 def run_trials(seeds: Iterable[int], families: Sequence[str] = FAMILIES) -> list[Trial]:
     """One build serves them all. A family that is not among `FAMILIES` is taken as a spec."""
-    kernels = {seed: random_kernel(Random(seed)) for seed in seeds}
     trials = [
-        _attempt(seed, kernel, family)
-        for seed, kernel in kernels.items()
+        _attempt(seed, _kernel(seed, family), family)
+        for seed in seeds
         for family in families
         if family != "chain" or Random(f"{seed} chains").random() < _SHARE_OF_CHAINS
     ]
     applied = [each for each in trials if each.result]
     results = [each.result for each in applied]
-    runs = run_on_cpu([*(each.program for each in kernels.values()), *results])
-    originals = dict(zip(kernels, runs, strict=False))
+    programs = {each.original.files[FILE]: each.original for each in applied}
+    runs = run_on_cpu([*programs.values(), *results])
+    originals = dict(zip(programs, runs, strict=False))
     judged = [each for each in trials if not each.result]
     errors = nvcc_errors(results, syntax_only=True)
-    for trial, run, error in zip(applied, runs[len(kernels) :], errors, strict=True):
-        original = originals[trial.seed]
+    for trial, run, error in zip(applied, runs[len(programs) :], errors, strict=True):
+        original = originals[trial.original.files[FILE]]
         reason = error or run.difference_from(original)
         if original.trouble:
             reason = f"the generator is at fault: {original.trouble}"
         judged.append(replace(trial, verdict="wrong", reason=reason) if reason else trial)
     return judged
+
+
+def _kernel(seed: int, family: str) -> RandomKernel:
+    if family not in PATTERNED:
+        return random_kernel(Random(seed))
+    _, motif, is_flat = PATTERNED[family]
+    return patterned_kernel(Random(f"{seed} {family}"), motif, is_flat=is_flat)
 
 
 def _attempt(seed: int, kernel: RandomKernel, family: str) -> Trial:
@@ -85,6 +107,6 @@ def _spec(chance: Random, kernel: RandomKernel, family: str, *, may_name_line: b
         case "unroll-unmerge":
             return f"unroll-unmerge:factor={chance.choice([2, 2, 3])}{line}"
         case "chain":
-            steps = (chance.choice(FAMILIES[:-1]) for _ in range(2))
+            steps = (chance.choice(GENERAL[:-1]) for _ in range(2))
             return "+".join(_spec(chance, kernel, step, may_name_line=False) for step in steps)
-    return family
+    return PATTERNED[family][0] if family in PATTERNED else family

@@ -1,0 +1,306 @@
+"""Expressions as polynomials, with what each depends on. Unlike the interpreter's, they are exact.
+
+Whatever is not a sum or a product is a symbol, equal only to the same operation on equal operands.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from cudalint import ir
+from cudalint.analysis.cooperation import callee_of, cooperation_of, reached
+from cudalint.analysis.counting import constant_of
+from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
+from cudalint.ir import Kind, Space
+from cudalint.rewrites.code import Code
+from cudalint.rewrites.subject import Subject
+from cudalint.source import Span
+from cudalint.source.tokens import Token
+
+Source: TypeAlias = int | Symbol
+"""An axis of `threadIdx`, or a loop's counter."""
+Scope: TypeAlias = Mapping[str, object]
+"""What each name that the kernel declares stands for."""
+
+AXES = frozenset(range(3))
+ANYTHING: frozenset[Source] = AXES | {len(AXES)}
+_LEADING_TO_MEMORY = (Kind.POINTER, Kind.RECORD)
+
+
+class Array(NamedTuple):
+    name: str
+    """Such as `a`, or `matrix.elements`."""
+    variable: ir.Variable
+
+
+class Term(NamedTuple):
+    form: Polynomial
+    """A pointer's is in bytes."""
+    depends: frozenset[Source] = frozenset()
+    operands: "frozenset[Binding]" = frozenset()
+    """The variables that its text names."""
+    is_pure: bool = True
+    """It reads no memory and changes nothing."""
+    may_fault: bool = False
+    array: Array | None = None
+    """What a pointer or an object in memory is reached from."""
+
+    @property
+    def is_total(self) -> bool:
+        """Whether any thread may work it out, even one that a guard would have stopped."""
+        return self.is_pure and not self.may_fault and not self.depends >= ANYTHING
+
+    @property
+    def axes(self) -> frozenset[int]:
+        return AXES & self.depends
+
+
+class Excerpt(NamedTuple):
+    """An expression whose text can be copied elsewhere."""
+
+    node: ir.Expression
+    span: Span
+    term: Term
+    scope: Scope
+
+
+class Binding:
+    """One value of a variable."""
+
+    def __init__(
+        self, variable: ir.Variable, term: Term, definition: Excerpt | None = None
+    ) -> None:
+        self.variable = variable
+        self.term = term
+        self.definition = definition
+
+
+Values: TypeAlias = Mapping[ir.Variable, Binding]
+
+
+def unknown() -> Term:
+    return Term(symbolic(Symbol("?")), ANYTHING)
+
+
+class Algebra:
+    def __init__(self, subject: Subject) -> None:
+        self.constants: dict[Symbol, int] = {}
+        """The named ones, which stay symbols because a macro or an edit may change them."""
+        self._subject = subject
+        self._symbols: dict[Hashable, Symbol] = {}
+        self._depends: dict[Symbol, frozenset[Source]] = {}
+        self._arguments: dict[Symbol, list[Polynomial]] = {}
+        self._builtins: set[Symbol] = set()
+
+    def thread(self, axis: int) -> Symbol:
+        return self._builtin("threadIdx", axis)
+
+    def slope(self, form: Polynomial, source: Source) -> Polynomial | None:
+        """How much it grows with a thread index or a counter; None unless that is linear."""
+        symbol = self.thread(source) if isinstance(source, int) else source
+        if any(source in self._depends.get(each, ()) for each in form.symbols):
+            return None
+        at = [form.substitute({symbol: value}) for value in range(2)]
+        return at[1] - at[0] if all(each.count(symbol) < 2 for each in form.terms) else None
+
+    def slides(self, form: Polynomial, axis: int, counter: Symbol, sign: int) -> bool:
+        """Whether the next thread gets the same value when its counter is `sign` less."""
+        thread = self.thread(axis)
+        for symbol in form.symbols:
+            is_moved = not self._depends.get(symbol, frozenset()).isdisjoint((axis, counter))
+            parts = self._arguments.get(symbol, ())
+            if is_moved and not all(self.slides(x, axis, counter, sign) for x in parts):
+                return False
+        if any(each.count(thread) + each.count(counter) > 1 for each in form.terms):
+            return False
+        return form.substitute({thread: 0, counter: 0}) == form.substitute(
+            {thread: 1, counter: -sign}
+        )
+
+    def number(self, form: Polynomial | None) -> int | None:
+        return None if form is None else form.substitute(self.constants).constant
+
+    def is_natural(self, form: Polynomial) -> bool:
+        """Whether no part of it is negative."""
+        plain = form.substitute(self.constants)
+        return plain.symbols <= self._builtins and not _subtracts(plain)
+
+    def entering(self, variable: ir.Variable) -> Term:
+        """A parameter's value, or the address of a variable in memory."""
+        is_array = variable.space is not Space.LOCAL or variable.type.kind in _LEADING_TO_MEMORY
+        array = Array(variable.name, variable) if is_array else None
+        return Term(symbolic(self._symbol(variable, variable.name)), array=array)
+
+    def term(self, node: ir.Expression, values: Values) -> Term:
+        match node:
+            case ir.Constant():
+                return self._constant(node)
+            case ir.Builtin(name=name, axis=axis):
+                axes = frozenset({axis} if name == "threadIdx" else ())
+                return Term(symbolic(self._builtin(name, axis)), axes)
+            case ir.Name(variable=variable) if variable.space is Space.LOCAL:
+                return self._variable(variable, values)
+            case ir.Name() | ir.Subscript() | ir.Deref() | ir.Member():
+                return self._object(node, values)
+            case ir.AddressOf(operand=operand):
+                return self.address(operand, values)
+            case ir.Cast(operand=operand) if operand.type.kind is Kind.ARRAY:
+                return self.address(operand, values)
+            case ir.Assign() | ir.Increment() | ir.BlockValue() | ir.Lambda() | ir.Opaque():
+                return unknown()._replace(is_pure=False)
+            case ir.Call() | ir.Construct():
+                return self._call(node, values)
+        return self._operation(node, [self.term(each, values) for each in operands_of(node)])
+
+    def address(self, node: ir.Expression, values: Values) -> Term:
+        """Of an object in memory. That of one of the thread's own is not known."""
+        match node:
+            case ir.Name(variable=variable) if variable.space is not Space.LOCAL:
+                return self.entering(variable)
+            case ir.Deref(pointer=pointer):
+                return self.term(pointer, values)
+            case ir.Subscript(pointer=pointer, position=position):
+                base, index = self.term(pointer, values), self.term(position, values)
+                return _made(base.form + index.form.scaled(node.type.size), base, index)
+            case ir.Member(base=base, offset=offset, is_bit_field=False):
+                whole = self.address(base, values)
+                return whole._replace(form=whole.form + known(offset))
+        return unknown()._replace(is_pure=False)
+
+    def _constant(self, node: ir.Constant) -> Term:
+        code = self._subject.code
+        if not isinstance(node.value, int):
+            return Term(symbolic(self._symbol(node.value if node.value else node.span)))
+        written = code.within(node.span) if code.span.contains(node.span) else []
+        if len(written) != 1 or not written[0].is_word or not _names_one_value(code, written[0]):
+            return Term(known(node.value))
+        symbol = self._symbol((written[0].text, node.value), written[0].text)
+        self.constants[symbol] = node.value
+        return Term(symbolic(symbol))
+
+    def _variable(self, variable: ir.Variable, values: Values) -> Term:
+        binding = values.get(variable)
+        if not binding or variable.type.kind is Kind.REFERENCE or variable.type.is_volatile:
+            return unknown()._replace(is_pure=variable.type.kind is not Kind.REFERENCE)
+        return binding.term._replace(operands=frozenset({binding}), is_pure=True, may_fault=False)
+
+    def _object(self, node: ir.Expression, values: Values) -> Term:
+        if isinstance(node, ir.Member) and _is_own(node.base):
+            whole = self.term(node.base, values)
+            field = self._opaque((node.name, node.type), [whole])
+            if not whole.array or node.type.kind not in _LEADING_TO_MEMORY:
+                return field
+            return field._replace(
+                array=whole.array._replace(name=f"{whole.array.name}.{node.name}")
+            )
+        place = self.address(node, values)
+        if node.type.is_volatile or not place.array:
+            return unknown()._replace(is_pure=False)
+        return self._opaque(id(node), [place])._replace(is_pure=False)
+
+    def _call(self, node: ir.Call | ir.Construct, values: Values) -> Term:
+        arguments = [self.term(each, values) for each in node.arguments]
+        has_receiver = isinstance(node, ir.Call) and node.receiver
+        if has_receiver or not self._is_arithmetic(node):
+            return unknown()._replace(is_pure=False)
+        return self._opaque(callee_of(node), arguments)
+
+    def _is_arithmetic(self, call: ir.Call | ir.Construct) -> bool:
+        effects, callee = self._subject.effects.of(call), callee_of(call)
+        if not callee or not effects.is_pure or effects.loads or cooperation_of(callee):
+            return False
+        inside = (each.node for each in reached(callee.body)) if callee.body else ()
+        return not any(isinstance(each, ir.Builtin | ir.Loop) or _divides(each) for each in inside)
+
+    def _operation(self, node: ir.Expression, parts: Sequence[Term]) -> Term:
+        is_exact = node.type.kind in (Kind.INTEGER, Kind.POINTER) and node.type.size >= ir.INT.size
+        match node, parts:
+            case ir.Cast(operand=operand), [only] if is_exact and _keeps_value(node, only.form):
+                return (
+                    only if operand.type.kind is node.type.kind else self._opaque(node.type, parts)
+                )
+            case ir.Unary(operator="-"), [only] if is_exact:
+                return _made(-only.form, only)
+            case ir.Binary(operator="*"), [left, right] if is_exact:
+                return _made(left.form * right.form, left, right)
+            case ir.Binary(operator="+" | "-" as operator), [left, right] if is_exact:
+                if Kind.POINTER is node.right.type.kind is node.left.type.kind:
+                    return self._opaque(operator, parts)
+                first, second = (
+                    part.form.scaled(_element_size(node.type, side.type))
+                    for part, side in zip(parts, (node.left, node.right), strict=True)
+                )
+                return _made(first + second if operator == "+" else first - second, left, right)
+        label = type(node), getattr(node, "operator", ""), node.type
+        result = self._opaque(id(node) if isinstance(node, ir.Initializer) else label, parts)
+        return result._replace(may_fault=result.may_fault or _divides(node))
+
+    def _opaque(self, label: Hashable, parts: Sequence[Term]) -> Term:
+        symbol = self._symbol((label, *(each.form for each in parts)))
+        result = _made(symbolic(symbol), *parts)._replace(array=None)
+        self._depends[symbol] = self._depends.get(symbol, frozenset()) | result.depends
+        self._arguments[symbol] = [each.form for each in parts]
+        return result
+
+    def _builtin(self, name: str, axis: int) -> Symbol:
+        symbol = self._symbol((name, axis, "builtin"), f"{name}.{'xyz'[axis]}")
+        self._builtins.add(symbol)
+        return symbol
+
+    def _symbol(self, key: Hashable, name: str = "?") -> Symbol:
+        if key not in self._symbols:
+            self._symbols[key] = Symbol(name)
+        return self._symbols[key]
+
+
+def operands_of(node: ir.Node) -> list[ir.Expression]:
+    return [each for each in ir.children(node) if isinstance(each, ir.Expression)]
+
+
+def _made(form: Polynomial, *parts: Term) -> Term:
+    return Term(
+        form,
+        frozenset().union(*(each.depends for each in parts)),
+        frozenset().union(*(each.operands for each in parts)),
+        all(each.is_pure for each in parts),
+        any(each.may_fault for each in parts),
+        next((each.array for each in parts if each.array), None),
+    )
+
+
+def _is_own(node: ir.Expression) -> bool:
+    while isinstance(node, ir.Member):
+        node = node.base
+    return isinstance(node, ir.Name) and node.variable.space is Space.LOCAL
+
+
+def _names_one_value(code: Code, token: Token) -> bool:
+    """Each number in a macro such as `(2 * R + 1)` has the span of the whole."""
+    definitions = code.macros.definitions.get(token.text, ())
+    return all(sum(map(_is_operand, each.tokens)) == 1 for each in definitions)
+
+
+def _is_operand(text: str) -> bool:
+    return text[0].isalnum() or text[0] == "_"
+
+
+def _keeps_value(cast: ir.Cast, form: Polynomial) -> bool:
+    """An unsigned difference may have wrapped round, which a wider type would keep."""
+    source = cast.operand.type
+    return not (cast.type.size > source.size and not source.signed and _subtracts(form))
+
+
+def _subtracts(form: Polynomial) -> bool:
+    return any(isinstance(each, int) and each < 0 for each in form.terms.values())
+
+
+def _divides(node: ir.Node) -> bool:
+    """By an integer that may be zero."""
+    if not isinstance(node, ir.Binary | ir.Assign) or node.operator not in ("/", "%"):
+        return False
+    divisor = node.right if isinstance(node, ir.Binary) else node.value
+    is_extent = isinstance(divisor, ir.Builtin) and divisor.name.endswith("Dim")
+    return node.type.kind is Kind.INTEGER and not is_extent and not constant_of(divisor)
+
+
+def _element_size(total: ir.Type, side: ir.Type) -> int:
+    return total.target.size if total.kind is Kind.POINTER and side.kind is not total.kind else 1
