@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """What `require_untouched` makes of the ways to reach an array."""
 
 import pytest
@@ -25,11 +26,15 @@ __device__ void set(float& x) { x = 1; }
 __device__ void point(float** at, float* to) { *at = to; }
 __device__ float* second_of(Pair pair) { return pair.second; }
 __device__ void fill(float* p, int n) { if (n) fill(p + 1, n - 1); }
+__device__ void put_in(float p[], int i) { (p + 1)[i] = 1; }
 __device__ void elsewhere(float**);
 """
-PARAMETERS = "float* c, float* a, float* b, float* FAST r, float** rows, Pair pair, int n"
+PARAMETERS = (
+    "float* c, float* a, float* b, float* FAST r, float** rows, Pair pair, int n, float m[][4]"
+)
 A, BOTH = ["`c` does not overlap `a`"], ["`c` does not overlap `a` or `b`"]
-LOADED = ["`c` does not overlap what the pointers in `rows` lead to"]
+ROWS = "what the pointers in `rows` lead to"
+LOADED = [f"`c` does not overlap {ROWS}"]
 SAME, UNKNOWN = "also", "cannot be told"
 
 # What follows the `|` is asked about.
@@ -45,12 +50,17 @@ CASES = {
     "view": ("View in{a, n}, out{c, n}; | in[n] = 1;", A),
     "parameter's field": ("| second_of(pair)[0] = 1;", ["`c` does not overlap `pair.second`"]),
     "loaded": ("float* p = rows[n]; | *p = 1;", LOADED),
+    "loaded after a number is stored": ("*a = n; | *rows[n] = 1;", [f"`c` does not overlap `rows` or {ROWS}"]),
+    "written as an array": ("| (m + 1)[n][0] = 1;", ["`c` does not overlap `m`"]),
+    "a local array for an array": ("float own[4]; | put_in(own, 0);", []),
     "barriers": ("| __syncthreads(); cooperative_groups::this_thread_block().sync();", []),
     "address alone": ("float* p; | p = &c[n] + 1;", []),
     "library": ("float s; | sincosf(*a, &s, b);", BOTH),
     "lambda": ("auto f = [&](int i) { a[i] = 1; }; | f(0);", A),
     "same": ("| c[1] = 1;", SAME),
     "helper": ("| put(c + 1, 0);", SAME),
+    "helper that takes an array": ("| put_in(c, 0);", SAME),
+    "array parameter assigned": ("m = (float(*)[4])c; | **m++ = 1;", SAME),
     "cached load": ("| *a = __ldg(c);", SAME),
     "cast": ("| reinterpret_cast<float4*>(c)[0].x = 1;", SAME),
     "cast to a reference": ("| (int&)c[0] = 1;", SAME),

@@ -1,10 +1,12 @@
 """Following pointers through a kernel and its helpers, until nothing more is learnt."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any, get_args
 
 from cudalint import ir
+from cudalint.analysis.aliasing.decay import parameter_type, true_type
 from cudalint.analysis.aliasing.origins import UNKNOWN, Origin, Source, Touch, without_fields
 from cudalint.analysis.aliasing.storage import (
     ANYWHERE,
@@ -60,6 +62,7 @@ class _Tracker:
         self._touches: list[Touch] = []
         self._is_blind = any(each.losses for each in ir.reachable(kernel))
         """Code that is not followed may have changed any variable."""
+        self._parameters = {each for one in ir.reachable(kernel) for each in one.parameters}
         for each in kernel.parameters:
             self._frame.variables[each] = frozenset({Place(Own(each.name or "?"), 0)})
 
@@ -71,21 +74,26 @@ class _Tracker:
         return tuple(self._touches)
 
     def _statement(self, node: ir.Node) -> None:
-        match node:
-            case ir.Declare(variable=variable, value=value):
-                own = self._frame.variables.setdefault(variable, _new_object())
-                if variable.type.lifetime is ir.Lifetime.HIDDEN:
-                    self._is_blind = True
-                    self._touch(node, ANYWHERE, reads=True, writes=True)
-                if value:
-                    self._initialise(own, variable.type, value)
-            case ir.Return(value=value) if value:
-                self._initialise(self._frame.result, self._frame.function.result, value)
-            case _ if isinstance(node, ir.Statement | ir.Case):
-                for child in ir.children(node):
-                    self._statement(child)
-            case _:
-                self._value(node)
+        _STATEMENTS.get(type(node), _Tracker._value)(self, node)
+
+    def _parts(self, node: ir.Node) -> None:
+        for child in ir.children(node):
+            self._statement(child)
+
+    def _declare(self, node: ir.Declare) -> None:
+        own = self._frame.variables.setdefault(node.variable, _new_object())
+        if node.variable.type.lifetime is ir.Lifetime.HIDDEN:
+            self._is_blind = True
+            self._touch(node, ANYWHERE, reads=True, writes=True)
+        if node.value:
+            self._initialise(own, node.variable.type, node.value)
+
+    def _return(self, node: ir.Return) -> None:
+        if node.value:
+            self._initialise(self._frame.result, self._frame.function.result, node.value)
+
+    def _type(self, node: ir.Expression) -> ir.Type:
+        return true_type(node, self._parameters)
 
     def _initialise(self, target: Places, type: ir.Type, value: ir.Expression) -> None:
         if type.kind is Kind.REFERENCE:
@@ -94,105 +102,124 @@ class _Tracker:
             self._store(target, type, self._value(value))
 
     def _store(self, target: Places, type: ir.Type, value: Places) -> None:
+        if type.kind is Kind.FLOAT or (
+            type.kind not in _COMPOSITES and 0 < type.size < POINTER_SIZE
+        ):
+            # A pointer that is loaded from memory is not taken to be made of such numbers.
+            target = frozenset(each for each in target if isinstance(each.owner, Own))
         self._storage.store(target, type.size, value, is_copy=type.kind in _COMPOSITES)
 
     def _value(self, node: ir.Expression) -> Places:
         """Where a pointer points, or a record lies. A number could be made into any pointer."""
-        match node:
-            case ir.Constant(value=number):
-                return ANYWHERE if node.type.kind is Kind.INTEGER and number else NOWHERE
-            case ir.FunctionName():
-                return NOWHERE
-            case ir.This():
-                frames = self._frames if self._frame.is_lambda else [self._frame]
-                return self._storage.load(place for each in frames for place in each.this)
-            case ir.AddressOf(operand=operand):
-                return frozenset(Place(each.owner, each.offset) for each in self._place(operand))
-            case ir.Cast(operand=operand):
-                return self._converted(operand, node.type)
-            case ir.Binary(operator="+" | "-") if node.type.kind is Kind.POINTER:
-                left, right = self._value(node.left), self._value(node.right)
-                return _moved(left if node.left.type.kind is Kind.POINTER else right, None)
-            case ir.Binary(operator=",", left=left_side, right=right_side):
-                self._value(left_side)
-                return self._value(right_side)
-            case ir.Conditional(condition=condition, if_true=if_true, if_false=if_false):
-                self._value(condition)
-                return self._value(if_true) | self._value(if_false)
-            case ir.BlockValue(statements=statements, value=value):
-                for statement in statements:
-                    self._statement(statement)
-                return self._value(value)
-            case ir.Binary() | ir.Unary() | ir.Builtin():
-                for child in ir.children(node):
-                    self._statement(child)
-                return ANYWHERE
+        if evaluate := _VALUES.get(type(node)):
+            return evaluate(self, node)
         place = self._place(node)
-        if not isinstance(node, ir.Assign | ir.Increment):
+        if type(node) not in (ir.Assign, ir.Increment):
             self._touch(node, place, reads=True)
         return self._loaded(place, node)
 
+    def _constant(self, node: ir.Constant) -> Places:
+        return ANYWHERE if node.type.kind is Kind.INTEGER and node.value else NOWHERE
+
+    def _this(self, _: ir.This) -> Places:
+        frames = self._frames if self._frame.is_lambda else [self._frame]
+        return self._storage.load(place for each in frames for place in each.this)
+
+    def _address(self, node: ir.AddressOf) -> Places:
+        return frozenset(Place(each.owner, each.offset) for each in self._place(node.operand))
+
+    def _binary(self, node: ir.Binary) -> Places:
+        left, right = self._value(node.left), self._value(node.right)
+        if node.operator in ("+", "-") and self._type(node).kind is Kind.POINTER:
+            return _moved(left if node.left.type.element else right, None)
+        return right if node.operator == "," else ANYWHERE
+
+    def _either_value(self, node: ir.Conditional) -> Places:
+        self._value(node.condition)
+        return self._value(node.if_true) | self._value(node.if_false)
+
+    def _block_value(self, node: ir.BlockValue) -> Places:
+        for statement in node.statements:
+            self._statement(statement)
+        return self._value(node.value)
+
+    def _number(self, node: ir.Unary | ir.Builtin) -> Places:
+        self._parts(node)
+        return ANYWHERE
+
     def _loaded(self, place: Places, node: ir.Expression) -> Places:
-        if node.type.kind is Kind.POINTER:
+        if self._type(node).kind is Kind.POINTER:
             return self._storage.load(place, node.name if isinstance(node, ir.Member) else "")
         return place if node.type.kind in _COMPOSITES else ANYWHERE
 
-    def _converted(self, operand: ir.Expression, type: ir.Type) -> Places:
-        if operand.type.kind is Kind.ARRAY and type.kind is not Kind.ARRAY:
-            return self._place(operand)
-        value = self._value(operand)
-        if operand.type.kind is Kind.POINTER and type.kind is Kind.INTEGER:
+    def _converted(self, node: ir.Cast) -> Places:
+        before, after = self._type(node.operand).kind, self._type(node).kind
+        if before is Kind.ARRAY and after is not Kind.ARRAY:
+            return self._place(node.operand)
+        value = self._value(node.operand)
+        if before is Kind.POINTER and after is Kind.INTEGER:
             self._storage.release(value)
             return ANYWHERE
         return value
 
     def _place(self, node: ir.Expression) -> Places:
         """Where the object that it names may lie; for a mere value, in a temporary."""
-        match node:
-            case ir.Name(variable=variable):
-                place = self._variable(variable)
-                return self._storage.load(place) if variable.type.kind is Kind.REFERENCE else place
-            case ir.Member(base=base, offset=offset):
-                return _moved(self._place(base), offset)
-            case ir.Subscript(pointer=pointer, position=position):
-                self._value(position)
-                return _moved(self._value(pointer), None)
-            case ir.Deref(pointer=pointer):
-                return self._value(pointer)
-            case ir.Assign() | ir.Increment():
-                return self._assign(node)
-            case ir.Conditional(condition=condition, if_true=if_true, if_false=if_false):
-                self._value(condition)
-                return self._place(if_true) | self._place(if_false)
-            case ir.Binary(operator=",", left=left, right=right):
-                self._value(left)
-                return self._place(right)
-            case ir.Cast(operand=operand) if operand.type.kind is node.type.kind:
-                # The tree does not tell a cast to a reference from one that makes a copy.
-                place = self._place(operand)
-                self._touch(operand, place, reads=True)
-                return place
-            case ir.Call():
-                return self._call(node)
-        return self._temporary(node)
+        return _PLACES.get(type(node), _Tracker._temporary)(self, node)
+
+    def _named(self, node: ir.Name) -> Places:
+        place = self._variable(node.variable)
+        return self._storage.load(place) if node.variable.type.kind is Kind.REFERENCE else place
+
+    def _member(self, node: ir.Member) -> Places:
+        return _moved(self._place(node.base), node.offset)
+
+    def _element(self, node: ir.Subscript) -> Places:
+        self._value(node.position)
+        return _moved(self._pointee(node), None)
+
+    def _pointee(self, node: ir.Subscript | ir.Deref) -> Places:
+        value = self._value(node.pointer)
+        return ANYWHERE if self._type(node.pointer).kind is Kind.ARRAY else value
+
+    def _either_place(self, node: ir.Conditional) -> Places:
+        self._value(node.condition)
+        return self._place(node.if_true) | self._place(node.if_false)
+
+    def _last_place(self, node: ir.Binary) -> Places:
+        if node.operator != ",":
+            return self._temporary(node)
+        self._value(node.left)
+        return self._place(node.right)
+
+    def _recast(self, node: ir.Cast) -> Places:
+        if self._type(node.operand).kind is not self._type(node).kind:
+            return self._temporary(node)
+        # The tree does not tell a cast to a reference from one that makes a copy.
+        place = self._place(node.operand)
+        self._touch(node.operand, place, reads=True)
+        return place
 
     def _temporary(self, node: ir.Expression) -> Places:
         own = self._frame.temporaries[id(node)]
-        match node:
-            case ir.Initializer(parts=parts):
-                for offset, part in parts:
-                    self._store(_moved(own, offset), part.type, self._value(part))
-            case ir.Construct(constructor=constructor, arguments=arguments):
-                if constructor.body or arguments or node.type.lifetime is not ir.Lifetime.PLAIN:
-                    self._invoke(node, constructor, own)
-            case ir.Lambda(declarations=declarations):
-                for declaration in declarations:
-                    self._statement(declaration)
-            case ir.Opaque() | ir.Launch():
-                return self._unfollowed(node)
-            case _:
-                self._store(own, node.type, self._value(node))
+        self._store(own, self._type(node), self._value(node))
         return own
+
+    def _aggregate(self, node: ir.Initializer) -> Places:
+        own = self._frame.temporaries[id(node)]
+        for offset, part in node.parts:
+            self._store(_moved(own, offset), self._type(part), self._value(part))
+        return own
+
+    def _construct(self, node: ir.Construct) -> Places:
+        own = self._frame.temporaries[id(node)]
+        if node.constructor.body or node.arguments or node.type.lifetime is not ir.Lifetime.PLAIN:
+            self._invoke(node, node.constructor, own)
+        return own
+
+    def _closure(self, node: ir.Lambda) -> Places:
+        for declaration in node.declarations:
+            self._statement(declaration)
+        return self._frame.temporaries[id(node)]
 
     def _variable(self, variable: ir.Variable) -> Places:
         if variable.space is not Space.LOCAL:
@@ -210,7 +237,7 @@ class _Tracker:
         self._touch(node.target, place, reads=is_update, writes=True)
         if is_update:
             value = _moved(self._loaded(place, node.target), None)
-        self._store(place, node.target.type, value)
+        self._store(place, self._type(node.target), value)
         return place
 
     def _call(self, node: ir.Call) -> Places:
@@ -247,7 +274,7 @@ class _Tracker:
             if parameter.type.kind is Kind.REFERENCE:
                 self._storage.store(own, POINTER_SIZE, self._bound(argument))
             else:
-                self._store(own, parameter.type, self._value(argument))
+                self._store(own, parameter_type(parameter.type), self._value(argument))
         self._frame = frame
         self._statement(callee.body)
         self._frame = caller
@@ -266,7 +293,7 @@ class _Tracker:
         given = [(this, callee.pure or is_group_function(callee))]
         for position, argument in enumerate(node.arguments):
             is_declared = position < len(callee.parameters)
-            type = callee.parameters[position].type if is_declared else argument.type
+            type = parameter_type((callee.parameters[position] if is_declared else argument).type)
             if type.kind is Kind.REFERENCE:
                 given.append((self._bound(argument), callee.pure or type.const_element))
             elif type.kind is Kind.POINTER:
@@ -321,6 +348,43 @@ class _Tracker:
             Touch(node, calls, frozenset(origins), reads, writes, is_volatile, may_be_own, bindings)
             for bindings, origins in found.items()
         )
+
+
+# These are tables because a `match` over so many kinds of node is very slow to type-check.
+_STATEMENTS: dict[type, Callable[[_Tracker, Any], object]] = {
+    **dict.fromkeys((*get_args(ir.Statement), ir.Case), _Tracker._parts),
+    ir.Declare: _Tracker._declare,
+    ir.Return: _Tracker._return,
+}
+_VALUES: dict[type, Callable[[_Tracker, Any], Places]] = {
+    ir.Constant: _Tracker._constant,
+    ir.FunctionName: lambda *_: NOWHERE,
+    ir.This: _Tracker._this,
+    ir.AddressOf: _Tracker._address,
+    ir.Cast: _Tracker._converted,
+    ir.Binary: _Tracker._binary,
+    ir.Conditional: _Tracker._either_value,
+    ir.BlockValue: _Tracker._block_value,
+    ir.Unary: _Tracker._number,
+    ir.Builtin: _Tracker._number,
+}
+_PLACES: dict[type, Callable[[_Tracker, Any], Places]] = {
+    ir.Name: _Tracker._named,
+    ir.Member: _Tracker._member,
+    ir.Subscript: _Tracker._element,
+    ir.Deref: _Tracker._pointee,
+    ir.Assign: _Tracker._assign,
+    ir.Increment: _Tracker._assign,
+    ir.Conditional: _Tracker._either_place,
+    ir.Binary: _Tracker._last_place,
+    ir.Cast: _Tracker._recast,
+    ir.Call: _Tracker._call,
+    ir.Initializer: _Tracker._aggregate,
+    ir.Construct: _Tracker._construct,
+    ir.Lambda: _Tracker._closure,
+    ir.Opaque: _Tracker._unfollowed,
+    ir.Launch: _Tracker._unfollowed,
+}
 
 
 def _new_object() -> Places:
