@@ -19,6 +19,7 @@ REFUSED = {
     "float x = agreed(1) + c[t + 1]; c[t] = agreed(x);": "across this barrier",
     "for (int i = 1; i < n; i *= 2) { __syncthreads(); c[t] += c[t + i]; }": "across this barrier",
     f"{COPY} __threadfence();": "__threadfence",
+    f"cudaGridDependencySynchronize(); {COPY}": "cudaGridDependencySynchronize",
     f"while (atomicAdd(a, 0) == 0); {COPY}": "may wait",
     "((volatile float*)c)[t] = a[t];": "volatile",
     "*(float*)((size_t)c + n) = a[t];": "cannot be told",
@@ -61,6 +62,37 @@ def test_spellings(tmp_path):
         "(Out __restrict__ c, const float *__restrict__ a, float*const __restrict__ b, float d[], "
         "float (*f)[4], int* __restrict e, float* __restrict__ g = 0)"
     ) in rewritten(tmp_path, head + body, SPEC)
+
+
+def test_aliases_that_cannot_take_it(tmp_path):
+    types = "typedef float Row[4]; typedef void (*Hook)();\n"
+    text = types + "__global__ void k(Row r, Hook h, float* c) { *c = r[1]; }"
+    result = outcome(tmp_path, text, SPEC)
+    assert b"(Row r, Hook h, float* __restrict__ c)" in result.changes[0].after
+    assert result.assumptions == ("`c` does not overlap `r`",)
+
+
+@pytest.mark.parametrize(
+    ("call", "is_refused"),
+    [
+        ("k<<<1, 1>>>(x, x)", True),
+        ("k<<<1, 1>>>(v.data(), v.data())", True),
+        ("run(v.data() + 1, v.data() + 1)", True),
+        ("run(x, v.data())", False),
+        ("run(fresh(), fresh())", False),
+        ("run_on_a_copy(x, x)", False),
+    ],
+)
+def test_an_argument_that_is_written_twice(call, is_refused, tmp_path):
+    text = f"""{kernel(COPY).replace(", int n", "")}
+    struct Vector {{ float* data(); }};
+    float* fresh();
+    void run(float* p, float* q) {{ k<<<1, 1>>>(p, q); }}
+    void run_on_a_copy(float* p, float* q) {{ q = fresh(); k<<<1, 1>>>(p, q); }}
+    struct Layer {{ float* x; Vector v; void step() {{ {call}; }} }};
+    """
+    refusal = outcome(tmp_path, text, SPEC).refusal
+    assert bool(refusal and "one buffer" in refusal.reason) == is_refused
 
 
 def test_inputs_may_be_one_buffer(tmp_path):

@@ -52,6 +52,9 @@ CASES = {
     "fields": f"uint2* v = (uint2*)out;\nif (t < 16) {{\n  v[t].x = 1;\n  v[t].y = v[t].x;\n  {LOOP} {{ v[t].x += in[k]; v[t].y *= v[t].x; }}\n}}",
     "operator": f"__device__ void operator+=(uint2& a, int b) {{ a.x += b; a.y ^= b; }}\n---\nif (t < 16) {LOOP} ((uint2*)out)[far] += in[k];",
     "by reference": f"__device__ unsigned up(const unsigned& a) {{ return a + 1; }}\n---\n{LOOP} out[far] = up(out[far]) + in[k];",
+    "brackets": f"{LOOP} out[far * one] = out[(far * (one))] + in[k];",
+    "type hidden": f"typedef unsigned T;\nT* p = out;\n{{ using T = char;\n{LOOP} p[far] += in[k]; }}",
+    "row": f"typedef unsigned Row[32];\nRow& r = *(Row*)out;\n{LOOP} r[t] += in[k];",
     "name taken": f"int sum = 2;\n{LOOP} out[far] += in[k] * sum;",
     "shuffle": "for (int k = 0; k < 5; ++k) out[t] += __shfl_xor_sync(~0u, in[k + t], 1);",
 }  # fmt: skip
@@ -77,6 +80,10 @@ REFUSED = {
     "open macro": (f"#define OLD out[t] +\n---\n{LOOP} out[t] = OLD in[k];", "macro"),
     "macro statement": (f"#define ODD if (k % 2)\n---\n{LOOP} ODD out[t] += in[k];", "macro"),
     "constant inside": (f"const int d = 0;\n{LOOP} {{ const int d = 1; out[t + d] += in[k]; }}", "`d`"),
+    "enumerator inside": (f"enum {{ D }};\n{LOOP} {{ enum {{ D = 1 }}; out[t + D] += in[k]; }}", "`D`"),
+    "type inside": (f"typedef int I;\n{LOOP} {{ typedef bool I; out[(I)t] += in[k]; }}", "`I`"),
+    "array parameter": (f"__device__ int f(unsigned p[]) {{ return p[0]; }}\n---\n{LOOP} out[t] += f(out);", "same element"),
+    "early launch": (f"{LOOP} {{ out[t] += in[k]; cudaTriggerProgrammaticLaunchCompletion(); }}", "cudaTrigger"),
     "goto": (f"{LOOP} {{ out[t] += in[k]; if (k > 3) goto done; }}\ndone:;", "goto"),
     "conditional code": (f"{LOOP} {{\nout[t] += in[k];\n#ifdef X\ns += out[t];\n#endif\n}}", "#if"),
     "discarded code": (f"{LOOP} {{ out[t] += in[k]; if constexpr (false) s += in[0]; }}", "constexpr"),
@@ -138,6 +145,27 @@ def test_overlap_is_assumed_away_unless_restrict_settles_it(tmp_path):
     assert b"T sum = 0;" in result.changes[0].after
     assert outcome(tmp_path, TEMPLATE.format("__restrict__ ", "z"), SPEC).safety == "safe"
     assert "one buffer" in refused(tmp_path, TEMPLATE.format("", "y"), SPEC)[0]
+
+
+@pytest.mark.parametrize("check", ["assert(t < 9);", "if (t > 9) __trap();"])
+def test_no_load_comes_before_a_check(check, tmp_path):
+    after = rewritten(tmp_path, kernel(f"{LOOP} {{ {check} out[t] += in[k]; }}"), SPEC)
+    assert after.index(check) < after.index("out[t]")
+
+
+@pytest.mark.parametrize(("gap", "is_assumed"), [("32", False), ("N", True)])
+def test_a_named_distance_is_an_assumption(gap, is_assumed, tmp_path):
+    text = kernel(f"#define N 32\n---\n{LOOP} {{ out[t] += in[k]; out[t + {gap}] += k; }}")
+    assumptions = outcome(tmp_path, text, SPEC).assumptions
+    assert any("different elements" in each for each in assumptions) == is_assumed
+
+
+def test_a_type_that_is_not_written_out_is_an_assumption(tmp_path):
+    text = (
+        "#ifndef REAL\n#define REAL float\n#endif\nstruct Matrix { REAL* e; };\n"
+        f"__global__ void k(Matrix c, int* in, int t) {{ {LOOP} if (in[k]) c.e[t] += in[k]; }}"
+    )
+    assert "`c.e[t]` has type `float` under every -D" in outcome(tmp_path, text, SPEC).assumptions
 
 
 def test_an_array_can_be_named(tmp_path):

@@ -13,11 +13,12 @@ from cudalint.analysis.cooperation import (
 from cudalint.source import Span
 
 _WARP_BARRIERS = ("__syncwarp", "sync")
+_FENCES = ("__threadfence", "cudaGridDependencySync", "cudaTriggerProgrammaticLaunch")
 _LOCKING = ("atomicCAS", "atomicExch")
 
 
 def is_fence(function: ir.Function) -> bool:
-    return function.library and function.name.startswith("__threadfence")
+    return function.library and function.name.startswith(_FENCES)
 
 
 def orders_memory(function: ir.Function) -> bool:

@@ -35,6 +35,8 @@ class Stretch:
         """The pairs that a launch must not make overlap."""
         self.definitions: list[ir.Declare] = []
         """Those in it that the address is made of, and that give the same value every time."""
+        self.neighbours = [each for each in self._places() if are_apart(accumulator.place, each)]
+        """Other elements of its array, at a constant distance."""
         self.obstacle = next(self._obstacles(), None)
 
     def is_written(self, mention: ir.Expression) -> bool:
@@ -63,9 +65,8 @@ class Stretch:
             yield Obstacle(at, "by way of a volatile access, another thread may use the element")
         for mention in filter(self._escapes, self.mentions):
             yield Obstacle(mention.span, "the address of the element is taken here")
-        neighbours = [each for each in self._places() if are_apart(place, each)]
         for touch in self._touches:
-            if not is_through(touch, [*self.mentions, *neighbours]):
+            if not is_through(touch, [*self.mentions, *self.neighbours]):
                 yield from self._compare(self._accumulator.origins, touch)
         address = {id(each) for part in _address_parts(place) for each in ir.walk(part)}
         for read in (each for each in self._touches if id(each.node) in address):

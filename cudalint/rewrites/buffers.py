@@ -8,6 +8,7 @@ from cudalint.analysis.domain import aggregates
 from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.domain.values import Pointer
 from cudalint.analysis.trace import LaunchSite
+from cudalint.rewrites.repeats import repeated_at
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 
@@ -31,6 +32,24 @@ def require_separate_buffers(subject: Subject, pairs: Sequence[tuple[Origin, Ori
                 names = f"{first.description} and {second.description}"
                 reason = f"{_route(launch)} {verb} one buffer as both {names}"
                 raise RefusalError(launch.span, reason)
+    for caller in usage.callers:
+        for launch in {each.span: each for each in caller.launches}.values():
+            _require_no_repeats(subject, caller.unit, launch, pairs)
+
+
+def _require_no_repeats(
+    subject: Subject, unit: ir.Unit, launch: LaunchSite, pairs: Sequence[tuple[Origin, Origin]]
+) -> None:
+    parameters = _instance_of(subject, launch).parameters
+    positions = {each.name: at for at, each in enumerate(parameters) if each.type.element}
+    wanted = {
+        (positions[first.root], positions[second.root]): (first, second)
+        for first, second in pairs
+        if first.root in positions and second.root in positions
+    }
+    if found := repeated_at(unit.launchers, launch.span, list(wanted)):
+        names = " and ".join(each.description for each in wanted[found[1]])
+        raise RefusalError(found[0], f"this passes one buffer as both {names}")
 
 
 def _instance_of(subject: Subject, launch: LaunchSite) -> ir.Function:

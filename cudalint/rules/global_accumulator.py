@@ -32,28 +32,33 @@ __global__ void column_sums(const float* a, float* sums, int rows, int width) {
 - The new value depends on the old: `c[i] += x`, `*p = fmaxf(*p, x)`, `c[i].x++`, or
   `if (x > c[i]) c[i] = x`. The address is the same on every trip. The loop may be in a helper.
 - The loop also touches global memory that, for all nvcc knows, overlaps the element. Where there is
-  none, or `__restrict__` rules it out, nvcc uses a register already and the rule is silent.
+  none, or `__restrict__` rules it out (on a helper's parameter or a local pointer too), nvcc uses a
+  register already and the rule is silent.
 - Or the update is made only on some trips, which nvcc never keeps in a register.
-- It is silent on fewer than 4 trips, and where the element may be meant to be seen meanwhile: the
-  loop has a barrier, a fence, a lock or a volatile access, or uses the same array at an index that
-  may be equal.
+- It is silent on fewer than 4 trips, and on an update that is made once: before a `break`, or under
+  `if (k == i)`.
+- It is silent where the element may be meant to be seen meanwhile: the loop has a barrier, a fence,
+  a lock or a volatile access, or uses the same array at an index that may be equal.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from math import prod
 from typing import TYPE_CHECKING
 
 from cudalint import ir
+from cudalint.analysis.counting import counting_of, variable_of
 from cudalint.analysis.effects import Use
 from cudalint.analysis.trace import Site, Trace
 from cudalint.analysis.unrolling import constant_trips
+from cudalint.rewrites.declarators import is_restricted
 from cudalint.rewrites.subject import Subject
 from cudalint.rules.finding import Finding, Rule, no_findings
 
 if TYPE_CHECKING:
     from cudalint.analysis.accumulators import Accumulator
+    from cudalint.analysis.aliasing import Origin
 
 _FEWEST_TRIPS = 4
 
@@ -84,18 +89,20 @@ def _findings(subject: Subject, kernel: ir.Function) -> list[Finding]:
 
 def _finding(subject: Subject, accumulator: "Accumulator") -> Finding | None:
     from cudalint.analysis.residence import Stretch
-    from cudalint.rewrites.overlap import is_restricted_origin
 
     stretches = (Stretch(accumulator, [loop]) for loop in accumulator.loops)
     clear = list(takewhile(lambda each: not each.obstacle, stretches))
-    trips = [constant_trips(loop) for loop in accumulator.loops[: len(clear)]]
+    trips = [
+        1 if _is_once(accumulator, loop) else constant_trips(loop)
+        for loop in accumulator.loops[: len(clear)]
+    ]
     if prod(_FEWEST_TRIPS if each is None else each for each in trips) < _FEWEST_TRIPS:
         return None
+    settled = _known_apart(subject, accumulator)
     rivals = sorted(
         other.description
         for own, other in clear[0].rivals
-        if own in accumulator.origins
-        and not any(is_restricted_origin(subject, each) for each in (own, other))
+        if own in accumulator.origins and settled.isdisjoint((own, other))
     )
     if not rivals and not _is_occasional(accumulator):
         return None
@@ -109,6 +116,58 @@ def _finding(subject: Subject, accumulator: "Accumulator") -> Finding | None:
         "accumulate in a local variable, and store it once after the loop",
         subject=array.name,
         fixes=() if accumulator.calls else ("promote-register:line={line}",),
+    )
+
+
+def _known_apart(subject: Subject, accumulator: "Accumulator") -> set["Origin"]:
+    """What the loop's function reaches by a `__restrict__` pointer."""
+    from cudalint.analysis.aliasing import touches_of
+    from cudalint.rewrites.overlap import is_restricted_origin
+
+    body = accumulator.body
+    code = subject.code_at(body.function.span)
+    values = {each.variable: each.value for each in body.nodes if isinstance(each, ir.Declare)}
+
+    def is_settled(node: ir.Node, depth: int = len(values)) -> bool:
+        names = (each for each in ir.walk(node) if isinstance(each, ir.Name))
+        base = next((each.variable for each in names if each.type.element), None)
+        if not base or is_restricted(code, base):
+            return base is not None
+        value = values.get(base)
+        return value is not None and depth > 0 and is_settled(value, depth - 1)
+
+    return {
+        origin
+        for touch in touches_of(body.kernel)
+        for origin in touch.origins
+        if is_restricted_origin(subject, origin)
+        or (touch.calls == accumulator.calls and is_settled(touch.node))
+    }
+
+
+def _is_once(accumulator: "Accumulator", loop: ir.Loop) -> bool:
+    """Whether only one of its trips can make the update."""
+    ancestors = accumulator.body.ancestors(accumulator.place)
+    inside = list(takewhile(lambda each: each is not loop, ancestors))
+    last = next((each.statements[-1] for each in inside if isinstance(each, ir.Block)), None)
+    is_break = isinstance(last, ir.Jump) and last.keyword == "break"
+    is_switched = any(isinstance(each, ir.Switch) for each in inside)
+    if isinstance(last, ir.Return) or (
+        is_break and loop is accumulator.loops[0] and not is_switched
+    ):
+        return True
+    counting, finder = counting_of(loop), accumulator.body.finder
+    changed = finder.of(loop).variables(Use.WRITE)
+    tests = (
+        whole.condition
+        for part, whole in pairwise(inside)
+        if isinstance(whole, ir.If) and part is whole.then
+    )
+    return counting is not None and any(
+        variable_of(one) is counting.counter and changed.isdisjoint(finder.of(other).uses)
+        for test in tests
+        if isinstance(test, ir.Binary) and test.operator == "=="
+        for one, other in ((test.left, test.right), (test.right, test.left))
     )
 
 

@@ -39,7 +39,7 @@ by a macro. A note says which were left.
   is written.
 - The kernel assigns one pointer to another, or compares two, as if they could be the same.
 - Threads pass values to each other through an array: across a barrier, with a fence or an atomic
-  flag, or by volatile accesses.
+  flag, or by volatile accesses. Or the kernel waits for another grid, or lets one start early.
 - It cannot be told which memory some access is to.
 
 ## Safety

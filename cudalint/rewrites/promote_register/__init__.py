@@ -61,7 +61,8 @@ A `return` in the loop stores it first. Fields such as `p[i].x` and `p[i].y`, an
 
 The same operations are made in the same order and type, so results are the same bit for bit. It
 assumes that the array does not overlap the others that the loop uses, unless `__restrict__` on
-either says so.
+either says so. It also lists what only this build's macros or template arguments settle, such as
+that `p[i]` and `p[i + N]` are different elements.
 """
 
 from collections import defaultdict
@@ -73,6 +74,7 @@ from cudalint.analysis.accumulators import Accumulator, Body
 from cudalint.analysis.aliasing import Origin
 from cudalint.analysis.elements import form_of
 from cudalint.rewrites import legality
+from cudalint.rewrites.code import Code
 from cudalint.rewrites.overlap import assume_apart
 from cudalint.rewrites.promote_register.planning import Promotion, promotion_in
 from cudalint.rewrites.promote_register.writing import edits_for
@@ -133,12 +135,37 @@ def _plan_at(subject: Subject, found: list[list[Accumulator]], place: Span) -> P
     assumptions = [line for own in rivals for line in assume_apart(subject, own, rivals[own])]
     for promotion in groups[0]:
         assumptions += legality.macro_assumptions(subject, promotion.span)
-    elements = " and ".join(f"`{' '.join(each.text.split())}`" for each in groups[0])
+        assumptions += _about_other_builds(subject.code, promotion)
+    elements = " and ".join(_quoted(subject.code, each.accumulator.place) for each in groups[0])
     return Plan(
         f"Keep {elements} in {'registers' if groups[0][1:] else 'a register'}",
         tuple(edits_for(subject, groups[0])),
         tuple(dict.fromkeys(assumptions)),
     )
+
+
+def _about_other_builds(code: Code, promotion: Promotion) -> Iterator[str]:
+    place = promotion.accumulator.place
+    if promotion.is_type_assumed:
+        yield f"{_quoted(code, place)} has type `{promotion.type}` under every -D"
+    for neighbour in promotion.stretch.neighbours:
+        if _named_constants(code, neighbour) != _named_constants(code, place):
+            pair = " and ".join(sorted(_quoted(code, each) for each in (place, neighbour)))
+            yield f"{pair} stay different elements if their constants are changed"
+
+
+def _named_constants(code: Code, place: ir.Expression) -> list[list[str]]:
+    """Each with the operator before it. A macro or a template's argument may take other values."""
+    spans = (each.span for each in ir.walk(place) if isinstance(each, ir.Constant))
+    return [
+        [code[code.position(span.start) - 1].text, *code.spelling(span)]
+        for span in spans
+        if any(token.is_word for token in code.within(span))
+    ]
+
+
+def _quoted(code: Code, node: ir.Node) -> str:
+    return f"`{' '.join(code.text(node.span).split())}`"
 
 
 def _group(subject: Subject, found: list[Accumulator], place: Span) -> Iterator[Promotion]:

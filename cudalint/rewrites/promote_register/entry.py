@@ -1,11 +1,12 @@
 """Telling, before a loop, whether it will reach some expression."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.accumulators import Body, target_of
+from cudalint.analysis.cooperation import callee_of, reached
 from cudalint.analysis.counting import as_written, constant_of, counting_of, variable_of
 from cudalint.analysis.effects import Use
 from cudalint.analysis.residence import is_passed_by_reference
@@ -15,6 +16,8 @@ from cudalint.rewrites.steps import Loop, escaping_jumps, step_at
 from cudalint.source.edits import Edit
 
 _COMPARISONS = ("<", "<=", ">", ">=", "!=")
+_PLACES = (ir.Subscript, ir.Deref, ir.Member, ir.Name)
+_STOPPING = ("__trap", "__cudalint_assert", "__assert_fail")
 
 
 class Guard(NamedTuple):
@@ -46,7 +49,7 @@ def guard_of(
         if test is None or any(id(each) not in within for each in mentions):
             return None
         tests.append(test)
-        loads |= body.finder.of(*_head(inner)).loads
+        loads |= body.finder.of(*head_of(inner)).loads
     is_perfect = all(_only_statement(outer.body) is inner for outer, inner in pairwise(nest))
     may_skip = is_perfect and _is_idle(body, nest, loop)
     return Guard(tuple(dict.fromkeys(tests)), may_skip, loads)
@@ -56,34 +59,39 @@ def _loops_entered(body: Body, loop: ir.Loop, mention: ir.Node) -> list[ir.Loop]
     """Those that must make a trip for it to be reached, outermost first; None if more must hold."""
     nest: list[ir.Loop] = []
     for part, whole in pairwise(body.ancestors(mention)):
-        match whole:
-            case ir.Loop() if part is whole.body:
-                nest.insert(0, whole)
-            case ir.Loop() if part is whole.step or whole.keyword == "do":
-                return None
-            case ir.Block(statements=statements):
-                earlier = statements[: next(n for n, s in enumerate(statements) if s is part)]
-                if any(any(escaping_jumps(each)) for each in earlier):
-                    return None
-            case ir.If(condition=test) | ir.Conditional(condition=test) | ir.Switch(value=test):
-                if part is not test:
-                    return None
-            case ir.Binary(operator="&&" | "||", right=right) if part is right:
-                return None
-            case ir.BlockValue():
-                return None
-            case ir.Evaluate() | ir.Declare() if any(escaping_jumps(whole)):
-                return None
-            case ir.Call() | ir.Construct() if target_of(whole) is not part:
-                is_place = isinstance(part, ir.Subscript | ir.Deref | ir.Member | ir.Name)
-                if is_place and is_passed_by_reference(part, whole):
-                    return None
+        if isinstance(whole, ir.Loop) and part is whole.body:
+            nest.insert(0, whole)
+        elif _may_pass_over(whole, part):
+            return None
         if whole is loop:
             break
     return nest
 
 
-def _head(loop: ir.Loop) -> list[ir.Node]:
+def _may_pass_over(whole: ir.Node, part: ir.Node) -> bool:
+    """Whether `whole` may run without `part` being read or written."""
+    if isinstance(whole, ir.Loop):
+        return part is whole.step or whole.keyword == "do"
+    if isinstance(whole, ir.Block):
+        return any(map(_may_leave, takewhile(lambda each: each is not part, whole.statements)))
+    if callee_of(whole):
+        is_place = type(part) in _PLACES and target_of(whole) is not part
+        return is_place and is_passed_by_reference(part, whole)
+    if isinstance(whole, ir.Binary):
+        return whole.operator in ("&&", "||") and part is whole.right
+    if type(whole) in (ir.If, ir.Conditional, ir.Switch):
+        return part is not next(iter(ir.children(whole)))
+    is_simple = type(whole) in (ir.Evaluate, ir.Declare)
+    return type(whole) is ir.BlockValue or (is_simple and _may_leave(whole))
+
+
+def _may_leave(statement: ir.Node) -> bool:
+    """An assertion may be what keeps an address from being used."""
+    callees = filter(None, (callee_of(each.node) for each in reached(statement)))
+    return any(escaping_jumps(statement)) or any(each.name in _STOPPING for each in callees)
+
+
+def head_of(loop: ir.Loop) -> list[ir.Node]:
     return [each for each in (loop.start, loop.condition) if each]
 
 
@@ -141,19 +149,29 @@ def _first_test(code: Code, body: Body, loop: ir.Loop, outermost: ir.Loop) -> st
 
 def _first_values(start: ir.Node | None) -> dict[ir.Variable, ir.Expression] | None:
     """None if it does more than give plain variables their values."""
-    match start:
-        case None:
-            return {}
-        case ir.Declare(variable=variable, value=value) if value:
-            is_plain = variable.type.kind in (ir.Kind.INTEGER, ir.Kind.POINTER, ir.Kind.FLOAT)
-            return {variable: value} if is_plain and variable.space is ir.Space.LOCAL else None
-        case ir.Assign(operator="", target=ir.Name(variable=variable), value=value):
-            return _first_values(ir.Declare(start.span, variable, value))
-        case ir.Evaluate() | ir.Block() | ir.Binary(operator=","):
-            parts = [_first_values(each) for each in ir.children(start)]
-            pairs = [pair for each in parts for pair in (each or {}).items()]
-            return None if None in parts or len(dict(pairs)) < len(pairs) else dict(pairs)
-    return None
+    if start is None:
+        return {}
+    if isinstance(start, ir.Declare):
+        return _first_value(start.variable, start.value)
+    if isinstance(start, ir.Assign):
+        target = start.target
+        is_plain = isinstance(target, ir.Name) and not start.operator
+        return _first_value(variable_of(target), start.value) if is_plain else None
+    is_list = isinstance(start, ir.Binary) and start.operator == ","
+    if not is_list and type(start) not in (ir.Evaluate, ir.Block):
+        return None
+    parts = [_first_values(each) for each in ir.children(start)]
+    pairs = [pair for each in parts for pair in (each or {}).items()]
+    return None if None in parts or len(dict(pairs)) < len(pairs) else dict(pairs)
+
+
+def _first_value(
+    variable: ir.Variable | None, value: ir.Expression | None
+) -> dict[ir.Variable, ir.Expression] | None:
+    if not variable or not value or variable.space is not ir.Space.LOCAL:
+        return None
+    is_plain = variable.type.kind in (ir.Kind.INTEGER, ir.Kind.POINTER, ir.Kind.FLOAT)
+    return {variable: value} if is_plain else None
 
 
 def _first_text(
@@ -196,7 +214,7 @@ def _only_statement(statement: ir.Statement) -> ir.Statement:
 def _is_idle(body: Body, nest: Sequence[ir.Loop], outermost: ir.Loop) -> bool:
     """Whether, if the innermost makes no trip, their heads change nothing that is read later."""
     steps = (each.step for each in nest[:-1] if each.step)
-    effects = body.finder.of(*(part for each in nest for part in _head(each)), *steps)
+    effects = body.finder.of(*(part for each in nest for part in head_of(each)), *steps)
     changed = effects.variables(Use.WRITE | Use.ESCAPE)
     if effects.changes_memory or changed & body.exposed:
         return False

@@ -11,8 +11,13 @@ from cudalint.analysis.residence import Stretch
 from cudalint.rewrites import legality
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.loops.choosing import Chosen, Occurrence, chosen_at
-from cudalint.rewrites.promote_register.entry import Guard, guard_of
-from cudalint.rewrites.promote_register.spelling import element_type, is_written_out
+from cudalint.rewrites.promote_register.entry import Guard, guard_of, head_of
+from cudalint.rewrites.promote_register.spelling import (
+    element_type,
+    is_built_in,
+    is_written_out,
+    types_declared,
+)
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
@@ -31,6 +36,8 @@ class Promotion(NamedTuple):
     """When to load it before the loop. Without this or a seed, the first update does."""
     flagged: tuple[ir.Evaluate, ...] = ()
     """The statements that write it, if it may be that none is reached."""
+    is_type_assumed: bool = False
+    """`type` is what the element has under these macros."""
 
     @property
     def loop(self) -> ir.Loop:
@@ -60,13 +67,14 @@ def promotion_in(subject: Subject, accumulator: Accumulator, loop: ir.Loop) -> P
             return seeded
     mentions = stretch.mentions
     updates = [each for each in mentions if target_of(body.ancestors(each)[1]) is each]
-    if guard := _any_guard(code, body, loop, updates, mentions):
-        return promotion._replace(guard=guard)
-    flagged = tuple(
-        _statement_of(code, body, each) for each in mentions if stretch.is_written(each)
-    )
-    guard = _any_guard(code, body, loop, mentions, mentions)
-    return promotion._replace(guard=guard, flagged=flagged)
+    if not (guard := _any_guard(code, body, loop, updates, mentions)):
+        written = filter(stretch.is_written, mentions)
+        promotion = promotion._replace(flagged=tuple(_statement_of(code, body, w) for w in written))
+        guard = _any_guard(code, body, loop, mentions, mentions)
+    can_deduce = guard and (guard.may_skip_loop or not guard.tests)
+    if not type and not can_deduce and not is_template and is_built_in(accumulator.place.type):
+        promotion = promotion._replace(type=accumulator.place.type.name, is_type_assumed=True)
+    return promotion._replace(guard=guard)
 
 
 def statement_span(code: Code, body: Body, statement: ir.Node) -> Span:
@@ -116,8 +124,9 @@ def _require_legal(code: Code, accumulator: Accumulator, stretch: Stretch) -> No
     if not is_written_out(code, body, stretch.mentions):
         raise RefusalError(place.span, "a macro's body names this element, and is never edited")
     for mention in stretch.mentions:
-        if code.spelling(mention.span) != code.spelling(place.span):
+        if _unbracketed(code, mention) != _unbracketed(code, place):
             raise RefusalError(mention.span, "this may be the same element, but is spelt otherwise")
+    _require_same_types(code, accumulator, stretch, span)
     words = code.free_words(place.span)
     for node in (each for root in stretch.statements for each in ir.walk(root)):
         is_moved = any(node is each for each in stretch.definitions)
@@ -128,6 +137,22 @@ def _require_legal(code: Code, accumulator: Accumulator, stretch: Stretch) -> No
             legality.require_written_out(code, node.span, "return")
             if node.value:
                 raise RefusalError(node.span, "the element cannot be stored before this returns")
+
+
+def _unbracketed(code: Code, node: ir.Node) -> list[str]:
+    """Two with the same tree differ only by brackets that do nothing, unless a macro needs them."""
+    has_macros = any(each.overlaps(node.span) for each in code.invocations)
+    return [each for each in code.spelling(node.span) if has_macros or each not in ("(", ")")]
+
+
+def _require_same_types(code: Code, accumulator: Accumulator, stretch: Stretch, span: Span) -> None:
+    """That what may be copied to before the loop means the same there."""
+    nodes = (each for root in stretch.statements for each in ir.walk(root))
+    heads = (part for each in nodes if isinstance(each, ir.Loop) for part in head_of(each))
+    declared = types_declared(code, span)
+    for node in (accumulator.place, *stretch.definitions, *heads):
+        if names := declared & code.free_words(node.span):
+            raise RefusalError(node.span, f"declare `{min(names)}` before the loop first")
 
 
 def _seeded(code: Code, promotion: Promotion) -> Promotion | None:

@@ -12,6 +12,8 @@ from cudalint.source import Span
 
 _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _NOT_A_TYPE = frozenset({"auto", "decltype", "static", "extern", "__shared__", "register"})
+_TYPE_WORDS = frozenset({"typedef", "using", "enum", "struct", "class", "union", "namespace"})
+_BUILT_IN = frozenset({"const", "unsigned", "char", "short", "int", "long", "float", "double"})
 
 
 def is_written_out(code: Code, body: Body, nodes: Sequence[ir.Expression]) -> bool:
@@ -75,20 +77,34 @@ def is_operand(code: Code, span: Span, value: ir.Expression) -> bool:
 
 def element_type(code: Code, body: Body, place: ir.Expression, *, is_template: bool) -> str | None:
     """In words that mean the same in every instance and build, if there are such."""
-    match place:
-        case ir.Subscript(pointer=pointer) | ir.Deref(pointer=pointer):
-            named = variable_of(pointer)
-            if named and (written := declared_type(code, body, named, pointers=1)):
-                return written
-        case ir.Name(variable=variable) if variable.type.kind is ir.Kind.REFERENCE:
-            return declared_type(code, body, variable, pointers=1)
-    is_builtin = place.type.kind in (ir.Kind.FLOAT, ir.Kind.BOOL) or place.type.name.endswith(
-        ("int", "long", "short", "char")
-    )
-    if is_builtin and not is_template and not code.macros.has_conditionals:
+    root, depth = place, 0
+    while isinstance(root, ir.Subscript | ir.Deref):
+        root, depth = as_written(root.pointer), depth + 1
+    named = variable_of(root)
+    is_reference = named is not None and named.type.kind is ir.Kind.REFERENCE
+    if named and (depth or is_reference):
+        written = declared_type(code, body, named, pointers=depth + is_reference)
+        if written or not depth:
+            return written
+    if is_built_in(place.type) and not is_template and not code.macros.has_conditionals:
         return place.type.name
     is_declared = isinstance(place, ir.Member | ir.Name)
     return f"decltype({code.text(place.span)})" if is_declared else None
+
+
+def is_built_in(type: ir.Type) -> bool:
+    return type.kind is ir.Kind.BOOL or set(type.name.split()) <= _BUILT_IN | {"signed"}
+
+
+def types_declared(code: Code, span: Span) -> set[str]:
+    """The types and enumerators that it may declare, which the tree has no nodes for."""
+    found: set[str] = set()
+    positions = code.positions(span)
+    for start in (at for at in positions if code[at].text in _TYPE_WORDS):
+        rest = code.outermost(range(start, positions.stop))
+        end = next((at for at in rest if code[at].text in (";", "=", ")")), positions.stop)
+        found |= code.words(code.span_of(range(start, end)))
+    return found - _TYPE_WORDS - _BUILT_IN
 
 
 def declared_type(code: Code, body: Body, variable: ir.Variable, *, pointers: int) -> str | None:
@@ -109,4 +125,5 @@ def declared_type(code: Code, body: Body, variable: ir.Variable, *, pointers: in
     if sum(map(signs.count, ("*", "&", "["))) != pointers or words & _NOT_A_TYPE:
         return None
     declared = {each.variable.name for each in body.nodes if isinstance(each, ir.Declare)}
+    declared |= types_declared(code, code.span._replace(start=variable.span.end))
     return None if words & declared else " ".join(code.text(declarator.specifiers).split())
