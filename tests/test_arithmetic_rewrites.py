@@ -8,6 +8,7 @@ import pytest
 
 import cudalint
 from cudalint.api.rewriting import rewrite
+from cudalint.rewrites.expressions import CHANGED_ROUNDING, NO_CLOSE_CALL
 from cudalint.verify.nvcc import find_nvcc
 
 RULES = {
@@ -63,6 +64,8 @@ MENDED = {
         ("r = x * K + (SUM) * y;", "r = x * (float)K + ((float)(SUM)) * y;"),
         ("r = SQ(x * 0.1) + HALF(y) * y;", "r = SQ(x * 0.1f) + (float)HALF(y) * y;"),
         ("r = x / THIRD + y;", "r = (float)(x / THIRD) + y;"),
+        ("r = x / log(2) * log(2.0);", "r = x / logf(2) * (float)log(2.0);"),
+        ("r = x * rsqrt(2.0);", "r = x * rsqrtf(2.0f);"),
         ("r = EXP(x * 0.1);", "r = EXP(x * 0.1f);"),
         ("r = MAX(MAX(x, K), 0.3);", "r = MAX(MAX(x, (float)K), 0.3f);"),
         ("r = SQ(x * M_PI);", "r = SQ(x * (float)M_PI);"),
@@ -79,6 +82,18 @@ MENDED = {
         ("r = y / -powf(x - 1, 2);", "r = y / -((x - 1) * (x - 1));"),
         ("r = y * powf(x, -2);", "r = y * (1.0f / (x * x));"),
         ("r = pow(x, 2);", "r = x * x;"),
+        ("r = powf(x, 5) + powf(y, 1.5);", "r = x * x * x * x * x + y * sqrtf(y);"),
+        ("d = pow(i, -1.5);", "d = 1.0 / ((double)i * sqrt((double)i));"),
+        ("r = powf(next(i), 1.5f);", "const float base = next(i);\n  r = base * sqrtf(base);"),
+        (
+            "r = powf(powf(i++, 2) + next(w), 2);",
+            "const float base = i++;\n  const float base_2 = base * base + next(w);\n"
+            "  r = base_2 * base_2;",
+        ),
+        (
+            "r = powf([&] { return powf(i++, 2); }(), 0.5f);",
+            "r = sqrtf([&] { const float base = i++; return base * base; }());",
+        ),
         ("d = pow(x, 2) + pow(i, 3);", "d = (double)x * x + (double)i * i * i;"),
         ("d = pow(i, -1) + std::pow(d, 0.5);", "d = 1.0 / (double)i + std::sqrt(d);"),
         ("d = pow(2, i + 1);", "d = exp2((double)(i + 1));"),
@@ -161,6 +176,10 @@ def test_what_is_refused(project, name, statement, reason):
     [
         ("use-float", "q[i] *= 0.1;", "`real` is float or double"),
         ("use-float", "r = b.mass * 0.1;", "never built as doubles"),
+        ("use-float", "if (x > 0.1) r = 0;", NO_CLOSE_CALL),
+        ("use-float", "r = x * 0.1;", CHANGED_ROUNDING),
+        ("simplify-math", "r = powf(x, 2);", CHANGED_ROUNDING),
+        ("simplify-math", "p[(int)floorf(powf(x, 3))] = 0;", NO_CLOSE_CALL),
         ("simplify-math", "r = powf(x, 0.5f);", "-0 or -inf"),
         ("widen-index", "z = u * w;", "not meant to wrap"),
     ],
@@ -211,6 +230,68 @@ __global__ void of_integers(int* p) { *p = damp(*p); }
 """
     project({"a.cu": text})
     assert "other code" in rewrite("a.cu", kernel="of_floats", apply="use-float").refusal.reason
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_helper_that_the_host_calls_too_is_named(project, is_shared):
+    text = """\
+__host__ __device__ float damp(float x) { return x * 0.9; }
+__global__ void k(float* p) { *p = damp(*p); }
+"""
+    project({"a.cu": text + "float expected() { return damp(2); }\n" * is_shared})
+    assumed = "; ".join(rewrite("a.cu", apply="use-float").assumptions)
+    assert ("other caller of `damp`" in assumed) == is_shared
+
+
+def with_header(project, helper, header="helper.h"):
+    kernel = "__global__ void k(float* p, int n) {\n  *p = f(*p, n);\n}\n"
+    project({header: f"\n\n\n{helper}\n", "a.cu": f'#include "{header}"\n{kernel}'})
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("use-float", "x *= 0.1;\nreturn x + 0.3;", "x *= 0.1f;\nreturn x + 0.3f;"),
+        ("simplify-math", "return 1 / sqrtf(x);", "return rsqrtf(x);"),
+        ("widen-index", "size_t z = n * n; return z;", "size_t z = (size_t)n * n; return z;"),
+    ],
+)
+def test_a_helper_in_a_header_is_mended_from_its_call(project, name, before, after):
+    head = "inline __device__ float f(float x, int n)"
+    with_header(project, f"{head} {{ {before} }}")
+    [found] = cudalint.check("a.cu", select=[RULES[name]]).diagnostics
+    assert (found.path, found.line) == ("a.cu", 3)
+    assert [each.path for each in found.related] == ["helper.h"]
+    rewrite("a.cu", apply=found.fixes[0].spec, write=True)
+    assert Path("helper.h").read_text().strip() == f"{head} {{ {after} }}"
+    assert cudalint.check("a.cu", select=[RULES[name]]).diagnostics == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "helper", "reason"),
+    [
+        (
+            "simplify-math",
+            "__host__ __device__ float f(float x, int) { return 1 / sqrtf(x); }",
+            "host compiler",
+        ),
+        (
+            "use-float",
+            "template <class T> __device__ T f(T x, int) { return x * 0.9; }",
+            "other code",
+        ),
+    ],
+)
+def test_what_other_units_may_need_of_a_header_is_kept(project, name, helper, reason):
+    with_header(project, helper)
+    assert reason in rewrite("a.cu", apply=name).refusal.reason
+
+
+def test_a_header_in_another_folder_is_not_edited(project):
+    helper = "inline __device__ float damp(float x) { return x * 0.9; }\n"
+    kernel = '#include "../vendor/damp.h"\n__global__ void k(float* p) { *p = damp(*p); }\n'
+    project({"vendor/damp.h": helper, "src/a.cu": kernel})
+    assert "outside the kernel's folder" in rewrite("src/a.cu", apply="use-float").refusal.reason
 
 
 @pytest.mark.skipif(not find_nvcc(), reason="nvcc is not installed")

@@ -28,8 +28,8 @@ __global__ void gelu(const float* in, float* out) {
 |---|---|---|
 | `line` | a line that `double-promotion` reports | all of them |
 
-The line may be in a helper in the kernel's file. Without `line`, it mends what it can in the kernel
-and those helpers, and names the lines that it leaves.
+A helper in another file is chosen by the line of the call that leads there. Without `line`, it
+mends what it can in the kernel and its helpers, and names the lines that it leaves.
 
 A constant that is more than a product or quotient of literals is still worked out in double, by
 the compiler, and then cast. Where the floats are declared with a template's parameter, a typedef or
@@ -43,14 +43,15 @@ So the code does exactly what it did wherever that name means `double`.
 - An `#if` is inside the expression.
 - Another instance of the template would lose precision, as when its floats have two type names,
   or has a type that is not float or double.
-- It is in a helper in another file, or in a template helper that other code uses too.
+- It is in a file outside the kernel's folder, or in a template helper that other code may use too.
 
 ## Safety
 
 Unsafe: each operation now rounds to float. A comparison or a conversion to an integer can change
 when it is that close. It also assumes that no intermediate result leaves a float's range or cancels
 to a few digits, that a float holds the integers involved closely enough, and that a type's name
-that it casts to is always float or double.
+that it casts to is always float or double. A helper changes for all of its callers, on the host
+too, which is listed where it may have others.
 """
 
 from collections.abc import Iterator
@@ -72,14 +73,20 @@ from cudalint.analysis.numeric.promotion import (
     promotions_in,
     surviving_promotions,
 )
-from cudalint.analysis.numeric.trees import is_implied, tree_of, unconverted, written_type
-from cudalint.rewrites.expressions import CHANGED_ROUNDING
-from cudalint.rewrites.expressions.mending import Mend, mend_all
+from cudalint.analysis.numeric.trees import (
+    decides_something,
+    is_implied,
+    tree_of,
+    unconverted,
+    written_type,
+)
+from cudalint.rewrites.expressions import CHANGED_ROUNDING, NO_CLOSE_CALL
+from cudalint.rewrites.expressions.mending import Mend, line_name, mend_all
+from cudalint.rewrites.expressions.sharing import require_all_instances_seen
 from cudalint.rewrites.expressions.text import FunctionText, after, instances_of, text_of
 from cudalint.rewrites.expressions.type_names import (
     TypeName,
     floats_may_vary,
-    require_all_instances_seen,
     type_names,
 )
 from cudalint.rewrites.legality import require_no_directives
@@ -110,6 +117,8 @@ def _mend(subject: Subject, promotions: list[Promotion], _: list[Edit]) -> Mend:
     names = [name for each in _floats_of(first) for name in type_names(text, each)]
     aliases = [each for each in names if each.is_alias]
     assumptions = [CHANGED_ROUNDING, _IN_RANGE, *text.reliance_on_macros(span)]
+    if any(map(decides_something, promotions)):
+        assumptions.append(NO_CLOSE_CALL)
     if len(spelled := sorted({each.name for each in aliases})) > 1:
         reason = f"it mixes `{spelled[0]}` and `{spelled[1]}`, and either could be double"
         raise RefusalError(span, reason)
@@ -118,7 +127,7 @@ def _mend(subject: Subject, promotions: list[Promotion], _: list[Edit]) -> Mend:
     if aliases:
         assumptions.append(f"`{spelled[0]}` is float or double in every build and instance")
     if not all(each.is_fixed or each.is_alias for each in names) and floats_may_vary(text):
-        assumptions.append(f"the floats at line {subject.line_of(span)} are never built as doubles")
+        assumptions.append(f"the floats at {line_name(subject, span)} are never built as doubles")
 
     type, edits = spelled[0] if aliases else "float", []
     for instance in instances_of(subject, first.owner):

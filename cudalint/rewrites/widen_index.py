@@ -29,8 +29,9 @@ __global__ void gather(const float* in, float* out, int rows, int width) {
 | `line` | a line with such a product | all of them |
 
 It takes any product that its types let overflow, even if today's launches are too small for
-`index-overflow` to report it. The line may be in a helper in the kernel's file. Without `line`, it
-mends what it can in the kernel and those helpers, and names the lines that it leaves.
+`index-overflow` to report it. A helper in another file is chosen by the line of the call that leads
+there. Without `line`, it mends what it can in the kernel and its helpers, and names the lines that
+it leaves.
 
 Inner products are widened too. So is unsigned arithmetic that may pass below zero on the way, such
 as `threadIdx.x - 1`, which came right again only because all of it wrapped.
@@ -40,7 +41,8 @@ as `threadIdx.x - 1`, which came right again only because all of it wrapped.
 - The factor is in a macro's body, or is an argument that the macro also uses for something else.
 - An `#if` is inside the expression.
 - Another instance of the template does not widen the product in the same way.
-- It is in a helper in another file, or its types depend on a template helper that other code uses.
+- It is in a file outside the kernel's folder.
+- Its types depend on a template helper that other code may use too.
 
 It leaves alone what looks like a hash.
 
@@ -69,11 +71,15 @@ from cudalint.analysis.numeric.widening import (
     widenings_in,
 )
 from cudalint.rewrites.expressions.mending import Mend, mend_all
+from cudalint.rewrites.expressions.sharing import (
+    is_helper,
+    is_in_header,
+    require_all_instances_seen,
+)
 from cudalint.rewrites.expressions.text import FunctionText, before, instances_of, text_of
 from cudalint.rewrites.expressions.type_names import (
     cast_type,
     is_template,
-    require_all_instances_seen,
     type_names,
 )
 from cudalint.rewrites.legality import require_no_directives
@@ -216,11 +222,12 @@ def _reliance_on_types(text: FunctionText, widening: Widening) -> list[str]:
     names = [name for each in operands for name in type_names(text, each) if not name.is_fixed]
     if names:
         require_all_instances_seen(text, span)
-    is_guessed = is_template(text) and text.subject.instances[0].guessed
+    is_public = is_helper(text) and is_in_header(text)
+    has_unseen_instances = is_template(text) and (is_public or text.subject.instances[0].guessed)
     varying = {
         f"`{each.name}`" if each.is_alias else "the type of an operand"
         for each in names
-        if is_guessed or (each.is_alias and macros.is_under_a_conditional(each.name))
+        if has_unseen_instances or (each.is_alias and macros.is_under_a_conditional(each.name))
     }
     unchanged = [f"{name} is the same in every build and instance" for name in sorted(varying)]
     return [*unchanged, *text.reliance_on_macros(span)]

@@ -43,7 +43,8 @@ exactly. With floats `x`, `y` and `s`, and an integer `i`:
 It is also quiet where double looks meant, or needed:
 
 - An operand is a `double` variable, constant, field, result or cast; or the result is kept in one.
-- A constant is out of a float's range, as `1e-60` is, or would round to 1.
+- A constant is out of a float's range, as `1e-60` is, or would round to 1; or one of 2^23 or more
+  is added, which would leave a float no fraction.
 - The result is an integer or a comparison that may need more digits than a float has, as in
   `(int)ceil(n / 2.0)`.
 """
@@ -53,9 +54,10 @@ from functools import lru_cache
 from cudalint import ir
 from cudalint.analysis.numeric.folding import is_double, math_function, value_of
 from cudalint.analysis.numeric.promotion import Promotion, surviving_promotions
-from cudalint.analysis.numeric.trees import routes_from, written_type
-from cudalint.analysis.trace import Site, Trace
+from cudalint.analysis.numeric.trees import written_type
+from cudalint.analysis.trace import Trace
 from cudalint.rules.finding import Finding, Rule
+from cudalint.rules.places import origin_of, site_of
 
 
 def check(trace: Trace) -> list[Finding]:
@@ -67,12 +69,13 @@ def _findings(kernel: ir.Function) -> list[Finding]:
     return [
         Finding(
             "warning",
-            Site(each.node.span, routes_from(kernel)[each.owner]),
+            site_of(each, kernel),
             "this float arithmetic is done in double precision",
             _cause(each),
             "write float literals such as `0.1f`, and call float functions such as `expf`",
             cost=len(each.parts),
-            fixes=("use-float:line={line}",) if each.owner.span.path == kernel.span.path else (),
+            related=origin_of(each, kernel),
+            fixes=("use-float:line={line}",),
         )
         for each in surviving_promotions(kernel)
     ]

@@ -38,12 +38,16 @@ else what CUDA allows. A size that no launch fixes is taken to reach about a mil
 `size_t i = blockIdx.x * blockDim.x + threadIdx.x` wraps in a grid of over 2^32 threads. It is
 reported unless the kernel strides by `gridDim.x`, which lets its grid be small.
 
-It is also quiet where the result is tested against a 32-bit limit, which shows that the sizes fit;
-on a count of blocks; and on a hash, which has a large odd factor or goes on to `^`, `|`, `&` or
-`<<`.
+It is also quiet:
+
+- Where the result is tested against a 32-bit limit, or a parameter that every launch gives a 32-bit
+  value. That shows that the sizes fit.
+- On the limit in `i < width * height`, if `i` was itself computed in 32 bits.
+- On a count of blocks.
+- On a hash, which has a large odd factor or goes on to `^`, `|`, `&` or `<<`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from cudalint import ir
@@ -54,12 +58,14 @@ from cudalint.analysis.numeric.magnitudes import Magnitudes, Sizes
 from cudalint.analysis.numeric.origins import Origins, origins_in
 from cudalint.analysis.numeric.trees import routes_from, tree_of, written_type
 from cudalint.analysis.numeric.widening import Widening, widenings_in
-from cudalint.analysis.trace import Site, Trace
+from cudalint.analysis.scenarios import Scenario
+from cudalint.analysis.trace import Trace
 from cudalint.rewrites.subject import Subject
 from cudalint.rules.finding import Finding, Rule, no_findings
+from cudalint.rules.places import origin_of, site_of
 
 _USUAL_SIZE = 1 << 20
-_FIX = "widen-index:line={line}"
+_ORDERINGS = ("<", "<=", ">", ">=")
 
 
 def examine(trace: Trace, subject: Subject) -> list[Finding]:
@@ -68,35 +74,40 @@ def examine(trace: Trace, subject: Subject) -> list[Finding]:
 
 @lru_cache(maxsize=1)
 def _findings(kernel: ir.Function, subject: Subject) -> list[Finding]:
-    routes = routes_from(kernel)
-    widenings = [each for function in routes for each in widenings_in(function)]
+    return [
+        Finding(
+            "warning",
+            site_of(each, kernel),
+            "this product is computed in 32 bits, and widened too late",
+            f"as an `{type.name}` it {'overflows at 2^31' if type.signed else 'wraps at 2^32'}",
+            "cast a factor to 64 bits, before multiplying",
+            related=origin_of(each, kernel),
+            fixes=("widen-index:line={line}",),
+        )
+        for each, type in _too_late(kernel, subject)
+    ]
+
+
+def _too_late(kernel: ir.Function, subject: Subject) -> Iterator[tuple[Widening, ir.Type]]:
+    """Each with the type of a product that may overflow."""
+    widenings = [each for function in routes_from(kernel) for each in widenings_in(function)]
     if not widenings:
-        return []
-    launches = [Magnitudes(origins_in(kernel), sizes) for sizes in _sizes(kernel, subject)]
-    findings = []
+        return
+    origins, narrow = origins_in(kernel), _narrow_parameters(kernel, subject)
+    launches = [Magnitudes(origins, sizes) for sizes in _sizes(kernel, subject)]
     for each in widenings:
+        if _has_narrow_limit(each, narrow) or _is_limit_of_narrow_index(each, origins):
+            continue
         products = (product for product in each.products if not _counts_blocks(product))
         large = [p for p in products if any(launch.overflows(p) for launch in launches)]
-        if large and tree_of(each.owner).is_live(each.node) and not _has_narrow_limit(each):
-            limit = "overflows at 2^31" if large[0].type.signed else "wraps at 2^32"
-            findings.append(
-                Finding(
-                    "warning",
-                    Site(each.node.span, routes[each.owner]),
-                    "this product is computed in 32 bits, and widened too late",
-                    f"as an `{large[0].type.name}` it {limit}",
-                    "cast a factor to 64 bits, before multiplying",
-                    fixes=(_FIX,) if each.owner.span.path == kernel.span.path else (),
-                )
-            )
-    return findings
+        if large and tree_of(each.owner).is_live(each.node):
+            yield each, large[0].type
 
 
 def _sizes(kernel: ir.Function, subject: Subject) -> Iterator[Sizes]:
     """For each way that it is launched."""
-    instance = next(each for each in subject.instances if each.function is kernel)
     most = (_USUAL_SIZE, *LARGEST_GRID[1:]) if _strides_by_grid(kernel) else LARGEST_GRID
-    for scenario in subject.scenarios_of(instance):
+    for scenario in _scenarios(kernel, subject):
         for run in scenario.runs:
             x, y, z = (extent or limit for extent, limit in zip(run.grid, most, strict=True))
             given = {kernel.parameters[a.position]: a.value for a in run.arguments if a.value}
@@ -122,19 +133,47 @@ def _is_made_of_grid(step: ir.Expression, origins: Origins) -> bool:
     return False
 
 
-def _has_narrow_limit(widening: Widening) -> bool:
-    """As in `size_t i = ...; if (i < n)`, where `n` is an `int`."""
+def _is_limit_of_narrow_index(widening: Widening, origins: Origins) -> bool:
+    """As in `i < w * h`, where `i` is only stored in 64 bits, and so shows nothing of the sizes."""
+    test = tree_of(widening.owner).parent(widening.node)
+    if not isinstance(test, ir.Binary) or test.operator not in _ORDERINGS:
+        return False
+    index = variable_of(test.right if test.left is widening.node else test.left)
+    first = origins.first_of(index) if index else []
+    return bool(first) and all(written_type(v).size <= 4 and value_of(v) is None for v in first)
+
+
+def _has_narrow_limit(widening: Widening, narrow: Container[ir.Variable | None]) -> bool:
+    """As in `size_t i = ...; if (i < n)`, where `n` is an `int` or is among the `narrow`."""
     tree = tree_of(widening.owner)
     match tree.user_of(widening.node):
         case ir.Declare(variable=index):
             tests = (node for node in tree.nodes if isinstance(node, ir.Binary))
             return any(
-                variable_of(tested) is index and _is_narrow_size(limit)
+                _is_narrow_size(limit) or variable_of(limit) in narrow
                 for test in tests
-                if test.operator in ("<", "<=", ">", ">=")
+                if test.operator in _ORDERINGS
                 for tested, limit in ((test.left, test.right), (test.right, test.left))
+                if variable_of(tested) is index
             )
     return False
+
+
+def _narrow_parameters(kernel: ir.Function, subject: Subject) -> set[ir.Variable]:
+    """Those that every launch gives a 32-bit value."""
+    launchers = (each for unit, _ in subject.views for each in unit.launchers)
+    seen = {n.span: n.arguments for n in ir.nodes_in(launchers) if isinstance(n, ir.Launch)}
+    spans = (each.launch for each in _scenarios(kernel, subject))
+    given = [(span and seen.get(span)) or () for span in spans]
+    return {
+        parameter
+        for at, parameter in enumerate(kernel.parameters)
+        if all(at < len(each) and _is_narrow_size(each[at]) for each in given)
+    }
+
+
+def _scenarios(kernel: ir.Function, subject: Subject) -> Sequence[Scenario]:
+    return subject.scenarios_of(next(i for i in subject.instances if i.function is kernel))
 
 
 def _is_narrow_size(limit: ir.Expression) -> bool:

@@ -30,30 +30,33 @@ stores the result, from nvcc 13.0 for sm_90 with default options, and include ra
 
 | written | instructions | instead | instructions |
 |---|---|---|---|
-| `powf(x, 2)`, or 3 or 4 | 83 | `x * x` | 10 |
+| `powf(x, 2)`, or up to 8 | 83 | `x * x` | 10 |
 | `pow(x, 2)`, which is in double | 207 | `x * x` | 10 |
-| `powf(x, -1)`, or down to -4 | 86 | `1.0f / x` | 74 |
+| `powf(x, -1)`, or down to -8 | 86 | `1.0f / x` | 74 |
 | `powf(x, 0.5f)` | 85 | `sqrtf(x)` | 46 |
 | `powf(x, -0.5f)` | 86 | `rsqrtf(x)` | 13 |
 | `1.0f / sqrtf(x)` | 111 | `rsqrtf(x)` | 13 |
 | `powf(2, x)` | 59 | `exp2f(x)` | 13 |
 | `powf(10, x)` | 62 | `exp10f(x)` | 19 |
 
-It is quiet where every operand is a constant, since nvcc then works the result out; and on a
-`1.0f / sqrtf(x)` that runs once, in a function whose loops do the real work. It never suggests
-intrinsics such as `__expf`, which give up accuracy and range.
+It also reports powers of 1.5 and -1.5, for which `x * sqrtf(x)` or its reciprocal will do.
+
+It is quiet where every operand is a constant, since nvcc then works the result out; on a
+`1.0f / sqrtf(x)` that runs once, beside loops that do the real work; and on 10 to the power of an
+integer, which is expected to be exact. It never suggests intrinsics such as `__expf`, which give up
+accuracy and range.
 """
 
 from functools import lru_cache
 
 from cudalint import ir
+from cudalint.analysis.cooperation import callee_of
 from cudalint.analysis.numeric.folding import is_float, value_of
 from cudalint.analysis.numeric.powers import Power, slow_powers
 from cudalint.analysis.numeric.trees import routes_from, tree_of
-from cudalint.analysis.trace import Site, Trace
+from cudalint.analysis.trace import Trace
 from cudalint.rules.finding import Finding, Rule
-
-_FIX = "simplify-math:line={line}"
+from cudalint.rules.places import origin_of, site_of
 
 
 def check(trace: Trace) -> list[Finding]:
@@ -65,31 +68,47 @@ def _findings(kernel: ir.Function) -> list[Finding]:
     return [
         Finding(
             "warning",
-            Site(each.node.span, routes_from(kernel)[each.owner]),
+            site_of(each, kernel),
             *_wording(each),
             cost=isinstance(each.node, ir.Call),
-            fixes=(_FIX,) if each.owner.span.path == kernel.span.path else (),
+            related=origin_of(each, kernel),
+            fixes=("simplify-math:line={line}",),
         )
         for each in slow_powers(kernel)
-        if not _is_negligible(each)
+        if isinstance(each.node, ir.Call) or not _is_negligible(kernel, each.owner, each.node)
     ]
 
 
-def _is_negligible(power: Power) -> bool:
-    """One division is nothing beside the loops of its function."""
-    tree = tree_of(power.owner)
-    if not isinstance(power.node, ir.Binary):
-        return False
-    is_repeated = any(isinstance(above, ir.Loop) for _, above in tree.steps_up(power.node))
-    loops = (node for node in tree.nodes if isinstance(node, ir.Loop))
-    return not is_repeated and any(loop.keyword != "do" for loop in loops)
+def _is_negligible(kernel: ir.Function, owner: ir.Function, node: ir.Node) -> bool:
+    """Whether it runs once beside loops that do the real work, at every call of its function."""
+    places = [(owner, node)]
+    seen: set[ir.Function] = set()
+    for function, place in places:
+        if any(_is_loop(above) for _, above in tree_of(function).steps_up(place)):
+            return False
+        if any(_is_loop(each) for each in ir.nodes_in(ir.reachable(function))):
+            continue
+        if function is kernel:
+            return False
+        if function not in seen:
+            seen.add(function)
+            nodes = ((one, each) for one in routes_from(kernel) for each in tree_of(one).nodes)
+            places += [(caller, each) for caller, each in nodes if callee_of(each) is function]
+    return True
+
+
+def _is_loop(node: ir.Node) -> bool:
+    """And not a macro's `do { } while (0)`."""
+    return isinstance(node, ir.Loop) and (not node.condition or value_of(node.condition) != 0)
 
 
 def _wording(power: Power) -> tuple[str, str, str]:
-    if power.function:
-        advice = f"call `{power.function}{'f' if is_float(power.call.type) else ''}`"
+    function = f"`{power.function}{'f' if is_float(power.call.type) else ''}`"
+    operation = "multiply" if power.exponent > 0 else "divide"
+    if not power.exponent:
+        advice = f"call {function}"
     else:
-        advice = "multiply" if power.exponent > 0 else "divide"
+        advice = f"{operation}, with a call of {function}," if power.function else operation
     if isinstance(power.node, ir.Binary):
         message = f"this divides 1 by `{power.callee}`"
         return message, "a square root and a division, where one function does both", advice

@@ -21,6 +21,7 @@ MATH_FUNCTIONS = frozenset(
 WITHOUT_SUFFIX = frozenset({"abs", "min", "max"})
 """The others have a twin for floats, such as `sinf`."""
 
+_NEVER_FOLDED = frozenset({"rsqrt", "cbrt", "erf"})
 _OPERATIONS: dict[str, Callable[..., float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -70,7 +71,7 @@ def value_of(node: ir.Expression, known: Known = nothing_known) -> float | None:
         case ir.Conditional(condition=condition, if_true=if_true, if_false=if_false):
             test = value_of(condition, known)
             return None if test is None else value_of(if_true if test else if_false, known)
-        case ir.Call(arguments=arguments) if name := math_function(node):
+        case ir.Call(arguments=arguments) if (name := math_function(node)) and _folds(node):
             operation = _OPERATIONS.get(name) or getattr(math, name, None)
             return _applied(operation, node, list(arguments), known)
     return None
@@ -100,6 +101,14 @@ def is_float(type: ir.Type) -> bool:
 
 def is_double(type: ir.Type) -> bool:
     return type.name == "double"
+
+
+def _folds(call: ir.Call) -> bool:
+    """nvcc leaves FP64 of `rsqrt(2.0)`, and of `log(2)` though not of `log(2.0)`."""
+    name = math_function(call)
+    if not is_double(call.type) or name in ("sqrt", "pow"):
+        return True
+    return name not in _NEVER_FOLDED and all(a.type.kind is Kind.FLOAT for a in call.arguments)
 
 
 def _applied(

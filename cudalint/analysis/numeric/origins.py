@@ -33,7 +33,10 @@ class Origins:
 
     def of(self, variable: ir.Variable) -> list[ir.Expression]:
         """Its initialiser, or the arguments of its calls; none if it is ever changed."""
-        return [] if variable in self._changed else self._given.get(variable, [])
+        return [] if variable in self._changed else self.first_of(variable)
+
+    def first_of(self, variable: ir.Variable) -> list[ir.Expression]:
+        return self._given.get(variable, [])
 
     def constant(self, variable: ir.Variable) -> float | None:
         """One of its values, if each is a constant once calls are inlined and loops unrolled."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis.numeric.folding import is_double, is_float, math_function, value_of
 from cudalint.analysis.numeric.origins import origins_in
-from cudalint.analysis.numeric.trees import Tree, routes_from, tree_of, unconverted
+from cudalint.analysis.numeric.trees import Tree, routes_from, tree_of, unconverted, written_type
 
-_WHOLE_EXPONENTS = (-4, -3, -2, -1, 2, 3, 4)
+_WHOLE_EXPONENTS = (*range(-8, 0), *range(2, 9))
+"""Eight factors are off by under 4 units in the last place, which is what `powf` promises."""
 _ROOTS = {0.5: "sqrt", -0.5: "rsqrt"}
 _EXPONENTIALS: dict[float, str] = {2: "exp2", 10: "exp10"}
 
@@ -23,7 +24,7 @@ class Power(NamedTuple):
     function: str = ""
     """What to call instead, as it is named for doubles."""
     exponent: int = 0
-    """Where there is no such function."""
+    """How many factors to multiply, or if negative to divide by. The last may be that call."""
 
     @property
     def callee(self) -> str:
@@ -62,10 +63,14 @@ def _of_pow(call: ir.Call, tree: Tree) -> Iterator[Power]:
     base, exponent = call.arguments
     power = Power(call, tree.function, call, base, exponent)
     if (value := value_of(exponent)) is None:
-        if name := _EXPONENTIALS.get(value_of(base) or 0):
+        name = _EXPONENTIALS.get(value_of(base) or 0)
+        # A whole power of 10 is expected to be exact, and `exp10` may be just under it.
+        if name and (name != "exp10" or written_type(exponent).kind is ir.Kind.FLOAT):
             yield power._replace(operand=exponent, constant=base, function=name)
     elif value in _ROOTS:
         yield power._replace(function=_ROOTS[value])
+    elif abs(value) == 1.5:
+        yield power._replace(function="sqrt", exponent=2 if value > 0 else -2)
     elif value in _WHOLE_EXPONENTS:
         yield power._replace(exponent=int(value))
 

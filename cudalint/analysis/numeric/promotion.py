@@ -22,6 +22,7 @@ from cudalint.ir import Kind
 _ARITHMETIC = frozenset("+-*/")
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _SMALLEST_FLOAT = 2.0**-126
+_FIRST_WITHOUT_FRACTION = 2.0**23
 _FUNCTIONS_KEPT = 64
 
 
@@ -123,7 +124,7 @@ def _is_accidental(promotion: Promotion) -> bool:
 
 def _floats_would_do(promotion: Promotion) -> bool:
     values = [value for part in promotion.parts if (value := value_of(part)) is not None]
-    if not all(map(_fits_a_float, values)):
+    if not all(map(_fits_a_float, values)) or any(map(_swamps_a_float, promotion.parts)):
         return False
     result = promotion.node.type
     if is_float(result):
@@ -142,6 +143,18 @@ def _fits_a_float(value: float) -> bool:
         return False
     # The whole point of 0.9999999999 is that it is not 1.
     return abs(near) != 1 or near == value
+
+
+def _swamps_a_float(node: ir.Expression) -> bool:
+    """Whether it adds a constant so large that a float would keep no fraction, as to round."""
+    if (
+        not isinstance(node, ir.Binary)
+        or node.operator not in ("+", "-")
+        or not is_double(node.type)
+    ):
+        return False
+    terms = [value for each in (node.left, node.right) if (value := value_of(each)) is not None]
+    return len(terms) == 1 and abs(terms[0]) >= _FIRST_WITHOUT_FRACTION
 
 
 def _survives(promotion: Promotion, known: Known) -> bool:

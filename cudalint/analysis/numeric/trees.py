@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Protocol
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
@@ -9,6 +10,16 @@ from cudalint.analysis.numeric.folding import value_of
 from cudalint.source import Span
 
 _KEPT = 64
+
+
+class Place(Protocol):
+    """An expression, and the function that it is in."""
+
+    @property
+    def node(self) -> ir.Expression: ...
+
+    @property
+    def owner(self) -> ir.Function: ...
 
 
 class Tree:
@@ -75,6 +86,17 @@ def written_type(node: ir.Expression) -> ir.Type:
     """Before any implied conversion."""
     plain = unconverted(node)
     return (plain.converted_from or plain.type) if isinstance(plain, ir.Constant) else plain.type
+
+
+def decides_something(place: Place) -> bool:
+    """Whether its value goes straight to a comparison or an integer, where one bit can matter."""
+    above = (parent for _, parent in tree_of(place.owner).steps_up(place.node))
+    for node in (place.node, *above):
+        if not isinstance(node, ir.Cast | ir.Binary | ir.Unary | ir.Call | ir.Conditional):
+            break
+        if node.type.kind in (ir.Kind.INTEGER, ir.Kind.BOOL):
+            return True
+    return False
 
 
 def _is_skipped(child: ir.Node, parent: ir.Node) -> bool:

@@ -9,9 +9,7 @@ from cudalint.analysis.numeric.folding import math_function
 from cudalint.analysis.numeric.trees import unconverted
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.expressions.text import FunctionText
-from cudalint.rewrites.rewrite import RefusalError
 from cudalint.source import Span
-from cudalint.source.lexing import code_only
 
 _QUALIFIERS = frozenset(
     """const constexpr volatile static extern register __restrict__ __restrict __shared__
@@ -90,30 +88,6 @@ def floats_may_vary(text: FunctionText) -> bool:
     if is_template(text) or bodies & {"float", "double"}:
         return True
     return any(_ALIAS.search(subject.sources[path].data) for path in subject.files)
-
-
-def require_all_instances_seen(text: FunctionText, span: Span) -> None:
-    """Other code may instantiate a helper, or one that calls it, with any type at all."""
-    subject, home = text.subject, text.home
-    if subject.kernel.span.contains(home.span) or ">" not in home.symbol:
-        return
-    helpers = [each for each in subject.functions if not each.library and ">" in each.symbol]
-    callers = (each for each in helpers if home in ir.reachable(each))
-    names = {each.name for each in callers if not subject.kernel.span.contains(each.span)}
-    if any(not name.isidentifier() or _is_named_elsewhere(text, name) for name in names):
-        reason = f"other code may instantiate `{home.name}` with types that have not been seen"
-        raise RefusalError(span, reason)
-
-
-def _is_named_elsewhere(text: FunctionText, name: str) -> bool:
-    subject, word = text.subject, re.compile(rb"\b%s\b" % re.escape(name.encode()))
-    seen = [subject.kernel.span, *(each.span for each in subject.functions)]
-    return any(
-        not any(span.contains(Span(path, *mention.span())) for span in seen)
-        for path in subject.files
-        if word.search(subject.sources[path].data)
-        for mention in word.finditer(code_only(subject.sources[path].data))
-    )
 
 
 def _operands(node: ir.Expression) -> tuple[ir.Expression, ...]:

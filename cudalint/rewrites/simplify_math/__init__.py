@@ -29,8 +29,8 @@ __global__ void falloff(const float* x, const float* y, float* out, int shift) {
 |---|---|---|
 | `line` | a line that `slow-math` reports | all of them |
 
-The line may be in a helper in the kernel's file. Without `line`, it mends what it can in the kernel
-and those helpers, and names the lines that it leaves.
+A helper in another file is chosen by the line of the call that leads there. Without `line`, it
+mends what it can in the kernel and its helpers, and names the lines that it leaves.
 
 An operand that is long, calls a function, is `volatile` or has a side effect gets a variable above
 its statement. Where none can be declared, as under `?:`, one without effects is repeated, and nvcc
@@ -46,13 +46,17 @@ The result keeps its type. `pow(x, 2)` is a double even for a float `x`, and so 
 - The call is in a macro's body, or has a comment outside its operand.
 - The operand must be evaluated once, and no variable can be declared for it.
 - No one text suits all instances of a template.
-- It is in a helper in another file, or its types depend on a template helper that other code uses.
+- It is in a file outside the kernel's folder.
+- Its types depend on a template helper that other code may use too.
+- It would call `rsqrt` or `exp10` in a header's function that the host runs too, since a host
+  compiler may not have them.
 
 ## Safety
 
 Unsafe: results may differ in the last bits. `rsqrtf` has an error of up to 2 units in the last
 place. At -0 and -inf a square root differs from a power of 0.5, and a negative power overflows to
-zero a little sooner. Each of these is listed where it applies.
+zero a little sooner. A comparison or a conversion to an integer can change when it is that close.
+A helper changes for all of its callers. Each of these is listed where it applies.
 """
 
 from cudalint.analysis.numeric.powers import slow_powers

@@ -6,13 +6,16 @@ from typing import NamedTuple
 from cudalint import ir
 from cudalint.analysis.numeric.folding import is_double, math_function
 from cudalint.analysis.numeric.powers import Power, powers_in
-from cudalint.analysis.numeric.trees import unconverted
-from cudalint.rewrites.expressions import CHANGED_ROUNDING
-from cudalint.rewrites.expressions.mending import Mend
+from cudalint.analysis.numeric.trees import decides_something, unconverted
+from cudalint.rewrites.expressions import CHANGED_ROUNDING, NO_CLOSE_CALL
+from cudalint.rewrites.expressions.mending import Mend, line_name
+from cudalint.rewrites.expressions.sharing import (
+    may_meet_a_host_compiler,
+    require_all_instances_seen,
+)
 from cudalint.rewrites.expressions.text import FunctionText, instances_of, text_of
 from cudalint.rewrites.expressions.type_names import (
     floats_may_vary,
-    require_all_instances_seen,
     type_names,
 )
 from cudalint.rewrites.names import Names
@@ -25,6 +28,8 @@ from cudalint.source.edits import Edit
 _LONGEST_PRODUCT = 60
 """In characters. A longer one reads better with a name for its factor."""
 _ONES = {"float": "1.0f", "double": "1.0", "": "1"}
+_STANDARD = ("sqrt", "exp2")
+"""The other functions that it calls are CUDA's own."""
 _STAYS_DOUBLE = "`pow` gave a double, and so does what replaces it; `use-float` first avoids that"
 
 
@@ -51,13 +56,13 @@ class Writer:
         may_vary = bool(names) and floats_may_vary(text)
         typing = _typing(powers, may_vary=may_vary)
         written = text.code.text(operand, done)
-        if first.function:
-            edits = [Edit(span, _call(text, first, typing, operand, written))]
-        else:
+        if first.exponent:
             edits = self._product(text, powers, typing, operand, written)
+        else:
+            edits = [Edit(span, _call(text, first, typing, operand, written))]
         assumptions = [CHANGED_ROUNDING, *_limits(first), *text.reliance_on_macros(span)]
         if may_vary and not typing.type:
-            where = f"at line {self._subject.line_of(span)}"
+            where = f"at {line_name(self._subject, span)}"
             assumptions.append(
                 f"the operand {where} is float or double in every build and instance"
             )
@@ -71,16 +76,18 @@ class Writer:
         count, value = abs(power.exponent), unconverted(power.operand)
         factor = written if _is_primary(text, value, operand, written) else f"({written})"
         cast = f"({typing.type})" if typing.converts else ""
+        root = [_call(text, power, typing, operand, written)] if power.function else []
         if count > 1 and (statement := self._place_for_name(text, powers, operand, written)):
             names = Names(text.code.words(text.code.span), text.code.macros)
             factor, cast = self._names.setdefault(text.code.span, names).fresh("base"), ""
             words = f"const {typing.type or 'auto'} {factor} = {written}"
             edits.append(declaration(text, statement, words))
+            root = [f"{_function_name(text, power, typing)}({factor})" for _ in root]
         is_narrower = typing.type == "double" or all(
             unconverted(each.operand).type.kind is ir.Kind.INTEGER for each in powers
         )
         later = factor if is_narrower and not any(map(_is_object, powers)) else cast + factor
-        result = " * ".join([cast + factor, *[later] * (count - 1)])
+        result = " * ".join([cast + factor, *[later] * (count - 1 - len(root)), *root])
         if power.exponent < 0:
             result = f"{_ONES[typing.type]} / {f'({result})' if count > 1 else result}"
         is_bare = all(text_of(self._subject, p.owner).takes_a_product(p.node) for p in powers)
@@ -159,13 +166,20 @@ def _typing(powers: list[Power], *, may_vary: bool) -> _Typing:
 
 
 def _call(text: FunctionText, power: Power, typing: _Typing, operand: Span, written: str) -> str:
-    name = power.function + ("f" if typing.type == "float" else "")
-    text.require_free(name, power.node.span)
     if typing.converts and typing.type == "double":
         is_primary = _is_primary(text, unconverted(power.operand), operand, written)
         written = f"(double){written}" if is_primary else f"(double)({written})"
-    is_standard = name in ("sqrt", "exp2") and text.code.spelling(power.call.span)[0] == "std"
-    return f"{'std::' if is_standard else ''}{name}({written})"
+    return f"{_function_name(text, power, typing)}({written})"
+
+
+def _function_name(text: FunctionText, power: Power, typing: _Typing) -> str:
+    name = power.function + ("f" if typing.type == "float" else "")
+    text.require_free(name, power.node.span)
+    if power.function not in _STANDARD and may_meet_a_host_compiler(text):
+        reason = f"a host compiler may see this function too, and may not have `{name}`"
+        raise RefusalError(power.node.span, reason)
+    is_qualified = name in _STANDARD and text.code.spelling(power.call.span)[0] == "std"
+    return f"std::{name}" if is_qualified else name
 
 
 def _is_primary(text: FunctionText, value: ir.Expression, span: Span, written: str) -> bool:
@@ -188,6 +202,8 @@ def _names_itself(text: FunctionText, power: Power) -> bool:
 
 
 def _limits(power: Power) -> Iterator[str]:
+    if decides_something(power):
+        yield NO_CLOSE_CALL
     if power.function.endswith("sqrt") and power.node is power.call:
         yield "the base of a square root is never -0 or -inf"
     if power.exponent < -1:
