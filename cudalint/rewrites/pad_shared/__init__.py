@@ -45,7 +45,8 @@ void run(float* out, const float* in, int n) {
 ## What it does
 
 Only the last extent of the declaration changes. The padding is the smallest that leaves no access
-with a conflict, in any instantiation or launch.
+with a conflict, in any instantiation or launch. Where the block is not known, one as wide as the
+rows is preferred to other guesses.
 
 - It keeps vector accesses aligned, and prefers a padding that also keeps those that nvcc makes of
   neighbouring elements.

@@ -1,5 +1,6 @@
 """A kernel's shared arrays, and their declarations."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from cudalint.rewrites.launch_text import as_operand
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
+
+_ENDS_IN_A_NUMBER = re.compile(r"(|.*[\w)] ?\+ ?)([1-9]\d*)")
+"""A number alone, or a sum whose last term is one."""
 
 
 class SharedArray(NamedTuple):
@@ -97,6 +101,7 @@ def is_part_of(array: ir.Type, part: ir.Type) -> bool:
 
 def lengthened(code: Code, length: Span, padding: int) -> str:
     text = code.text(length)
-    if text.isdecimal() and not text.startswith("0"):
-        return str(int(text) + padding)
-    return f"{as_operand(code, length, of_a_sum=True)} + {padding}"
+    operand = as_operand(code, length, of_a_sum=True)
+    if operand == text and (ending := _ENDS_IN_A_NUMBER.fullmatch(text)):
+        return f"{ending[1]}{int(ending[2]) + padding}"
+    return f"{operand} + {padding}"

@@ -1,6 +1,6 @@
 """Each access to a shared array as a row and a place in it, which hold for any padding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from math import inf
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from cudalint import ir
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.scenarios import Run
-from cudalint.analysis.trace import Access
+from cudalint.analysis.trace import Access, Shape
 from cudalint.analysis.variants import variant
 from cudalint.rewrites.pad_shared.arrays import SharedArray
 from cudalint.rewrites.pad_shared.flat import split
@@ -72,7 +72,7 @@ def checked_rows(
 ) -> tuple[list[list[RowAccess]], list[str]]:
     """The accesses of each run, and what is assumed. It refuses if one leaves its row."""
     runs: list[list[RowAccess]] = []
-    checked = set()
+    checked, doubts = set(), set()
     for instance in subject.instances:
         probe = _Probe(instance.function, array)
         for scenario in subject.scenarios_of(instance):
@@ -81,15 +81,23 @@ def checked_rows(
             # A block that was only guessed, and does not fit the array, is not the real one.
             if faults and faults[0] and all(faults):
                 raise faults[0]
-            runs += (each for each, fault in zip(found, faults, strict=True) if not fault)
+            results = zip(scenario.runs, found, faults, strict=True)
+            fitting = {run.shape: accesses for run, accesses, fault in results if not fault}
+            runs += _likeliest(fitting)
+            doubts |= set() if array.is_flat else _doubts(fitting.values())
             if scenario.evidence:
                 checked |= {each.access.site.span for accesses in found for each in accesses}
-    doubts = (reach.in_doubt - checked) | (set() if array.is_flat else _doubts(runs))
-    lines = sorted(set(map(subject.line_of, doubts)))
+    lines = sorted(set(map(subject.line_of, doubts | (reach.in_doubt - checked))))
     return runs, [f"no index at line {line} runs past its row of `{array.name}`" for line in lines]
 
 
-def _doubts(runs: list[list[RowAccess]]) -> set[Span]:
+def _likeliest(guesses: Mapping[Shape, list[RowAccess]]) -> list[list[RowAccess]]:
+    """A tile is most often made for a block as wide as its rows."""
+    snug = [run for shape, run in guesses.items() if run and run[0].row_type.length == shape[0]]
+    return snug or list(guesses.values())
+
+
+def _doubts(runs: Iterable[list[RowAccess]]) -> set[Span]:
     """Where the code looks as if it counts on one row following another."""
     accesses = [each for run in runs for each in run]
     by_rows = {each.access.site.span for each in accesses if each.row.terms}
