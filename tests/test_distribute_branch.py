@@ -24,6 +24,14 @@ NOT_GAINING = {
     "slight": tuple(f"{own} v = v * w;" for own in OWN),
 }
 
+HELPERS = """struct Pair { float at[2]; };
+constexpr int SIZES[] = {2, 3};
+__host__ __device__ constexpr int twice(int k) { return 2 * k; }
+__device__ float bump(float& v) { return sinf(++v); }
+__device__ float weight(float*) { return 1; }
+__device__ float weight(const float*) { return 2; }
+"""
+
 
 def kernel(body, name="k"):
     return f"__global__ void {name}{HEAD}{body}\n    x[i] = v - w;\n}}\n"
@@ -34,8 +42,8 @@ def branches(cases):
     return "".join(texts)
 
 
-def rewritten(project, body):
-    project({"a.cu": kernel(body)})
+def rewritten(project, body, before=""):
+    project({"a.cu": before + kernel(body)})
     result = rewrite("a.cu", apply="distribute-branch")
     assert result.refusal is None
     return result.changes[0].after.decode()
@@ -93,11 +101,15 @@ def test_line_ends_and_tabs_are_kept(project):
     [
         ("v = powf(v, 2.0f);", "v = powf(v, 3.0f);"),
         ("v /= 2.0f;", "v /= 3.0f;"),
+        ("{ float2 p = {1, sinf(v)}; v = p.x; }", "{ float2 p = {2, sinf(v)}; v = p.x; }"),
+        ("own[0] = v;", "own[1] = v;"),
+        ("v = v + bump(v);", "v = w + bump(v);"),
         ("for (int j = 0; j < 4; ++j) v += x[j];", "for (int j = 0; j < 8; ++j) v += x[j];"),
     ],
 )
-def test_a_constant_that_nvcc_needs_is_not_selected(project, first, second):
-    text = rewritten(project, f"    if (i & 1) {{ {first} w *= v; }} else {{ {second} w *= v; }}")
+def test_an_operand_that_must_stay_as_it_is_is_not_selected(project, first, second):
+    body = f"    float own[2]; if (i & 1) {{ {first} w *= v; }} else {{ {second} w *= v; }}"
+    text = rewritten(project, body, HELPERS)
     assert first in text
     assert second in text
 
@@ -108,6 +120,13 @@ def test_a_constant_that_nvcc_needs_is_not_selected(project, first, second):
         ("float& r = x[0]; r += 1; v = sinf(v); r = v;", "is a reference"),
         ("float r[2] = {v, w}; v = sinf(v); w = r[n];", "cannot be made an assignment"),
         ("__shared__ float r; r = v; v = sinf(v); w = r;", "is `__shared__`"),
+        ("const Pair r = *(Pair*)x; v = sinf(v); w = weight(r.at);", "another overload"),
+        ("const float r = v; v = sinf(v); w = [&] { return weight(&r); }();", "another overload"),
+        ("const int a = 2; const int r = a * 2; v = sinf(v); float t[r];", "is a constant"),
+        ("const int r = twice(2); v = sinf(v); float t[r];", "is a constant"),
+        ("const int r = SIZES[1]; v = sinf(v); float t[r];", "is a constant"),
+        ("constexpr float r = twice(2); v = sinf(v); float t[(int)r];", "is a constant"),
+        ("v = sinf(v); w = __builtin_offsetof(Pair, at);", "offsetof`"),
         ("typedef int r; v = sinf(v);", "`typedef`"),
         ("v = sinf(v); w = __shfl_sync(0xaaaaaaaa, v, 1);", "warp operation"),
         ("v = sinf(v); *(volatile float*)x = v;", "`volatile`"),
@@ -116,5 +135,32 @@ def test_a_constant_that_nvcc_needs_is_not_selected(project, first, second):
     ],
 )
 def test_refusals(project, own, reason):
-    project({"a.cu": kernel(f"    if (i & 1) {{ {own} }} else {{ v = sinf(v); }}")})
+    project({"a.cu": HELPERS + kernel(f"    if (i & 1) {{ {own} }} else {{ v = sinf(v); }}")})
     assert reason in rewrite("a.cu", apply="distribute-branch").refusal.reason
+
+
+def test_an_initialiser_does_not_become_an_overloaded_assignment(project):
+    odd = "struct Odd { float v; template <class T> __device__ void operator=(T&&) { v = 1; } };"
+    body = "    Odd a{v}; if (i & 1) { Odd r = a; v = sinf(v); w = r.v; } else { v = sinf(v); }"
+    project({"a.cu": odd + kernel(body)})
+    assert "`operator=`" in rewrite("a.cu", apply="distribute-branch").refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("own", "assumption"),
+    [
+        ("T kept = &v;", "a constructor or a destructor"),
+        ("v = atomicAdd((int*)x, 1);", "reach their atomics"),
+        ("atomicAdd(x, v);", "reach their atomics"),
+        ("float kept = v; atomicAdd((int*)x, (int)kept);", None),
+    ],
+)
+def test_assumptions(project, own, assumption):
+    helper = f"""template <class T> __device__ void step(float* x, float& v, int i) {{
+        if (i & 1) {{ {own} v = sinf(v); }} else {{ v = sinf(v); }}
+    }}
+    """
+    project({"a.cu": helper + kernel("    step<float*>(x, v, i);")})
+    result = rewrite("a.cu", apply="distribute-branch")
+    assert result.refusal is None
+    assert [assumption in each for each in result.assumptions] == [True] * bool(assumption)

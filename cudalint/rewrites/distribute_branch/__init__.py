@@ -51,8 +51,9 @@ __global__ void wave(float* x, float* y) {
 It takes out the common run of statements with the most work, then looks before and after it for
 more. Two statements are common if they are written alike and each name means the same in both, once
 variables that the arms declare with one type are paired. They may differ in operands of one scalar
-type, which are then chosen with `?:`. A constant that is a divisor, an argument or part of a loop's
-head is never chosen so, as nvcc makes good use of it. Two assignments to different places may
+type, which are then chosen with `?:`. A constant that is a divisor, an argument, an index into a
+thread's own array or part of a loop's head is never chosen so, as nvcc makes good use of it. Nor is
+an operand that another could change, as in `v + bump(v)`. Two assignments to different places may
 share their value. After an arm that ends in a jump, the rest of the block counts as the other.
 
 A variable that outlives its part of an arm is declared before it, and renamed if its name would
@@ -63,18 +64,20 @@ hide another. Braces keep such names from the code that follows.
 - The `if` has only one arm, declares a variable, is `constexpr` or comes from a macro.
 - The arms have nothing in common.
 - They hold a barrier, a warp operation, a `volatile` access, a loop that may wait for another
-  thread, a `goto`, an `#if`, `if constexpr`, `decltype`, or the declaration of a type.
+  thread, a `goto`, an `#if`, `if constexpr`, `decltype`, `offsetof`, or the declaration of a type.
 - A variable that would have to be declared earlier is a reference, an array with an initialiser,
-  `static` or `__shared__`, has a constructor, or is named in a macro's body.
+  `static` or `__shared__`, has a constructor or an `operator=`, or is named in a macro's body.
+- It is `const`, and would not mean the same without: a constant made from another, or a variable
+  whose address is taken or that a lambda captures.
 
 ## Safety
 
-Safe: each thread does the same operations in the same order. It lists an assumption where the arms
-add floats atomically, and where `-D` or a template's arguments could change what was compared.
+Safe: each thread does the same operations in the same order. It lists an assumption where the order
+of the arms' atomics could show, and where `-D` or a template's arguments could change what was
+compared or declared.
 """
 
-from cudalint import ir
-from cudalint.analysis.cooperation import callee_of, is_atomic, reached
+from cudalint.analysis.atomics import order_dependences
 from cudalint.rewrites.distribute_branch.aligning import Alignment, align
 from cudalint.rewrites.distribute_branch.choosing import Chosen, candidates, choose
 from cudalint.rewrites.distribute_branch.variables import Variables
@@ -124,17 +127,20 @@ def _best(subject: Subject, line: int | None) -> tuple[Alignment, Plan]:
 def _planned(chosen: Chosen, variables: Variables) -> tuple[Alignment, Plan]:
     alignment = align(chosen, variables)
     title = "Take what the arms have in common out of the branch"
-    return alignment, Plan(title, edits_for(alignment, variables), _assumptions(chosen, alignment))
+    edits = edits_for(alignment, variables)
+    return alignment, Plan(title, edits, _assumptions(alignment, variables))
 
 
-def _assumptions(chosen: Chosen, alignment: Alignment) -> tuple[str, ...]:
+def _assumptions(alignment: Alignment, variables: Variables) -> tuple[str, ...]:
+    chosen = alignment.chosen
     subject, kernel = chosen.subject, chosen.subject.kernel.span
     span = chosen.branch.span if kernel.contains(chosen.branch.span) else kernel._replace(end=0)
     found = macro_assumptions(subject, span)
-    callees = filter(None, (callee_of(each.node) for each in reached(*chosen.nodes)))
-    if any(is_atomic(each) and each.result.kind is not ir.Kind.INTEGER for each in callees):
-        found.append("the order of atomic additions does not matter")
-    if any(each.choices for each in alignment.matches) and chosen.may_have_other_types:
+    if any(order_dependences(*chosen.nodes)):
+        found.append("no result depends on the order in which threads reach their atomics")
+    if variables.may_be_objects and chosen.may_have_other_types:
+        found.append("no build gives a variable of the arms a constructor or a destructor")
+    if alignment.selects and chosen.may_have_other_types:
         found.append("the operands that are chosen between have one type in every build")
     return tuple(found)
 

@@ -15,10 +15,13 @@ from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 
 _NOT_FOLLOWED = frozenset(
-    {"typedef", "using", "struct", "class", "union", "enum", "decltype", "typeof", "__typeof__"}
+    {
+        *("typedef", "using", "struct", "class", "union", "enum"),
+        *("decltype", "typeof", "__typeof__", "offsetof", "__builtin_offsetof"),
+    }
 )
 _HARMLESS = frozenset({";", "{", "asm", "static_assert"})
-_ARITHMETIC = re.compile(r"bool|float|double|(?:unsigned )?(?:short|int|long|long long)")
+_ARITHMETIC = re.compile(r"bool|float|double|(?:unsigned )?(?:char|short|int|long|long long)")
 _TYPE_WORDS = frozenset({"char", "short", "int", "long", "unsigned", "float", "double", "half"})
 
 
@@ -60,10 +63,17 @@ class Chosen(NamedTuple):
     def is_in_template(self) -> bool:
         return any(">" in each.owner.symbol for each in self.occurrences)
 
+    @property
+    def signature(self) -> set[str]:
+        """The words before the body of the function that holds the branch."""
+        owner = self.occurrences[0].owner
+        end = owner.body.span.start if owner.body else owner.span.end
+        return self.code.words(owner.span._replace(end=end))
+
     def can_spell(self, type: ir.Type) -> bool:
         """Whether a type that was deduced is the same in every build, and has a plain name."""
         is_fixed = not self.is_in_template and not self.code.macros.has_conditionals
-        return is_fixed and bool(_ARITHMETIC.fullmatch(type.name))
+        return is_fixed and is_arithmetic(type.name)
 
     @property
     def may_have_other_types(self) -> bool:
@@ -73,6 +83,10 @@ class Chosen(NamedTuple):
         is_helper = not self.subject.kernel.span.contains(self.branch.span)
         switched = macros.hidden_tokens(macros.switchable(words))
         return is_guessed or (is_helper and self.is_in_template) or bool(switched & _TYPE_WORDS)
+
+
+def is_arithmetic(type: str) -> bool:
+    return bool(_ARITHMETIC.fullmatch(type))
 
 
 def candidates(subject: Subject, line: int | None) -> list[list[Occurrence]]:

@@ -7,11 +7,14 @@ tokens, which shows it for what the trees leave out, such as a constant's name.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 from typing import NamedTuple, cast, get_args
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
 from cudalint.analysis.counting import as_written
+from cudalint.analysis.effects import Effects, Use
+from cudalint.analysis.interpreter.memory import root_of
 from cudalint.ir import Kind
 from cudalint.rewrites.distribute_branch.choosing import Chosen, Statement
 from cudalint.rewrites.distribute_branch.variables import (
@@ -131,7 +134,11 @@ class _Matcher:
         self._code = chosen.code
         self._pairs = variables.by_variable
         self._spans = spans
-        self._owner = owner
+        self._effects = chosen.subject.effects
+        # `decltype(auto)` would make a reference of `c ? a : b`.
+        self._returns_a_value = (
+            owner.result.kind is not Kind.REFERENCE and "decltype" not in chosen.signature
+        )
 
     def fields(
         self, first: object, second: object, values: tuple[ir.Node, ...]
@@ -177,9 +184,21 @@ class _Matcher:
             if first.variable not in self._pairs and second.variable not in self._pairs:
                 self.inner[second.variable] = first.variable
         choices = self._all(first, second, tuple(self._values_in(first, is_value=is_value)))
-        constants = [each for node in (first, second) for each in _precious_constants(node)]
-        spans = (span for choice in choices or () for span in choice.spans)
-        return None if any(c.span.overlaps(s) for s in spans for c in constants) else choices
+        if not choices:
+            return choices
+        both = first, second
+        fixed = [part for each in both for part in (*_precious(each), *self._unsequenced(each))]
+        spans = (span for choice in choices for span in choice.spans)
+        return None if any(part.span.overlaps(s) for s in spans for part in fixed) else choices
+
+    def _unsequenced(self, node: ir.Node) -> Iterator[ir.Node]:
+        """The operands whose order is the compiler's choice, and shows, as in `v + bump(v)`."""
+        is_open = isinstance(node, ir.Binary) and node.operator not in ("&&", "||", ",")
+        if is_open or isinstance(node, ir.Call | ir.Construct):
+            operands = [(each, self._effects.of(each)) for each in ir.children(node)]
+            for (writer, ours), (other, theirs) in permutations(operands, 2):
+                if _disturbs(ours, theirs):
+                    yield from (writer, other)
 
     def _values_in(self, node: ir.Node, *, is_value: bool) -> Iterator[ir.Node]:
         """Those of its children of which no more than the value is used."""
@@ -200,7 +219,7 @@ class _Matcher:
                 yield value
             case ir.Declare(value=value) if value and node.variable.type.kind is not Kind.REFERENCE:
                 yield value
-            case ir.Return(value=value) if value and self._owner.result.kind is not Kind.REFERENCE:
+            case ir.Return(value=value) if value and self._returns_a_value:
                 yield value
             case ir.Call() | ir.Construct() if callee := callee_of(node):
                 pairs = zip(callee.parameters, node.arguments, strict=False)
@@ -255,14 +274,25 @@ def _firsts(choices: list[Choice]) -> list[ir.Expression]:
     return [each.first for each in choices]
 
 
-def _precious_constants(node: ir.Node) -> Iterator[ir.Node]:
-    """Those of its operands that nvcc, or the language, needs to know."""
+def _disturbs(first: Effects, second: Effects) -> bool:
+    meet_in_memory = first.changes_memory and (second.loads or second.changes_memory)
+    return meet_in_memory or not first.variables(Use.WRITE).isdisjoint(second.uses)
+
+
+def _precious(node: ir.Node) -> Iterator[ir.Node]:
+    """Those of its operands that nvcc, or the language, needs to know as constants."""
     parts: list[ir.Node | None] = []
     match node:
         case ir.Binary(operator="/" | "%", right=part) | ir.Assign(operator="/" | "%", value=part):
             parts = [part]
         case ir.Call(arguments=arguments):
             parts = [*arguments]
+        case ir.Subscript(pointer=pointer, position=position) if _is_own_array(pointer):
+            parts = [position]
+        case ir.Initializer():
+            # Braces narrow a constant, and nothing else.
+            parts = [*ir.children(node)]
+            yield from (part for _, part in node.parts if as_written(part) is not part)
         case ir.Declare(value=value) if node.variable.type.kind is not Kind.FLOAT:
             parts = [value]
         case ir.Loop():
@@ -273,3 +303,10 @@ def _precious_constants(node: ir.Node) -> Iterator[ir.Node]:
     for each in filter(None, parts):
         if not any(isinstance(inner, ir.Name | ir.Builtin | ir.This) for inner in ir.walk(each)):
             yield each
+
+
+def _is_own_array(pointer: ir.Expression) -> bool:
+    """One that stays in registers only while its indices are constants."""
+    array = as_written(pointer)
+    root = root_of(array) if array.type.kind is Kind.ARRAY else None
+    return root is not None and root.space is ir.Space.LOCAL

@@ -22,6 +22,11 @@ from cudalint.source.edits import Edit
 ONE_OF_A_KIND = frozenset({"static", "extern", "__shared__", "thread_local", "__COUNTER__"})
 _QUALIFIERS = frozenset({".", "->", "::"})
 _CONSTNESS = frozenset({"const", "constexpr"})
+_OF_A_NUMBER = _CONSTNESS | {
+    *("bool", "char", "short", "int", "long", "signed", "unsigned", "size_t", "float", "double"),
+}
+_ASSIGNMENT = re.compile(r"\boperator\s*=\s*\(")
+_VARYING = (ir.Name, ir.Builtin, ir.This)
 
 
 class Local:
@@ -59,6 +64,16 @@ class Variables:
         self.by_token = {use.start: each.leader for each in self.locals for use in each.uses}
         self.by_variable = {d.variable: e.leader for e in self.locals for d in e.declarations}
 
+    @property
+    def may_be_objects(self) -> bool:
+        """Whether any has a type that is neither written as a pointer nor as a number."""
+        written = (each.declarator for each in self.locals)
+        return any(
+            "*" not in self._code.spelling(each.pointers)
+            and not set(self._code.spelling(each.specifiers)) <= _OF_A_NUMBER
+            for each in written
+        )
+
     def may_escape(self, local: Local) -> bool:
         """Whether later code may reach it without naming it."""
         escaped = self._chosen.subject.effects.of(*self._chosen.nodes).variables(Use.ESCAPE)
@@ -84,11 +99,11 @@ class Variables:
         if not value or not code.words(declarator.specifiers) & _CONSTNESS:
             return False
         needs_others = any(t.start in self._tokens for t in code.within(declarator.initializer))
-        varies = (ir.Name, ir.Builtin, ir.Call, ir.Construct, ir.This)
+        varies = (*_VARYING, ir.Call, ir.Construct)
         return not needs_others and not any(isinstance(each, varies) for each in ir.walk(value))
 
     def bare_declaration(self, local: Local, edits: list[Edit]) -> str:
-        """With no initialiser, unless it is a constant."""
+        """Without its initialiser, unless it is a constant."""
         code, declarator = self._code, local.declarator
         if why := self._obstacle(local, declarator):
             raise RefusalError(
@@ -97,6 +112,7 @@ class Variables:
         if self.is_constant(local):
             return f"{code.text(declarator.specifiers)} {code.text(declarator.span, edits)};"
         name = code.text(declarator.name, edits) + code.text(declarator.bounds)
+        name += "{}" * ("constexpr" in self._chosen.signature)  # Before C++20 it must have a value.
         if "auto" in code.spelling(declarator.specifiers):
             return f"{local.type.name} {name};"
         dropped = [
@@ -126,16 +142,30 @@ class Variables:
             return "has a constructor"
         if opening and (kind is ir.Kind.ARRAY or opening[0] != "=" or opening[1] == "{"):
             return "its initialiser cannot be made an assignment"
+        if opening and kind is ir.Kind.RECORD and self._may_overload_assignment(local.type):
+            return "its type may have an `operator=` of its own"
+        if "constexpr" in words or (self._constness(declarator) and _is_folded(local)):
+            return "is a constant that cannot be moved by itself"
         if "auto" in words and not self._chosen.can_spell(local.type):
             return "its type is `auto`"
         if self._constness(declarator) and self._is_bound_to(local):
             return "a call could mean another overload if it were not `const`"
         return ""
 
+    def _may_overload_assignment(self, type: ir.Type) -> bool:
+        """Plain data can have one too, if it is a template or takes another type."""
+        subject, name = self._chosen.subject, type.name.partition("<")[0].rpartition("::")[2]
+        files = (subject.sources[path].latin1 for path in subject.files)
+        return any(name in text and _ASSIGNMENT.search(text) for text in files)
+
     def _is_bound_to(self, local: Local) -> bool:
         """Whether its address is taken, or it is given to the user's code other than by value."""
+        if self.may_escape(local):
+            return True
         own = {each.variable for each in local.declarations}
         for node in (each for root in self._chosen.nodes for each in ir.walk(root)):
+            if isinstance(node, ir.Lambda) and any(map(node.span.contains, local.uses)):
+                return True
             bound: list[ir.Expression | None] = []
             if isinstance(node, ir.AddressOf):
                 bound = [node.operand]
@@ -245,6 +275,20 @@ def _declarations(node: ir.Statement) -> Iterator[ir.Declare]:
     elif isinstance(node, ir.Block) and all(isinstance(s, ir.Declare) for s in node.statements):
         for statement in node.statements:
             yield from _declarations(statement)
+
+
+def _is_folded(local: Local) -> bool:
+    """Whether it is an integer that could be an array's bound, or a template's argument."""
+    values = (each.value for each in local.declarations if each.value)
+    is_whole = local.type.kind in (ir.Kind.INTEGER, ir.Kind.BOOL)
+    return is_whole and any(not any(map(_varies, ir.walk(each))) for each in values)
+
+
+def _varies(node: ir.Node) -> bool:
+    if isinstance(node, ir.Name):
+        return node.variable.constant_value is None
+    callee = callee_of(node)
+    return isinstance(node, _VARYING) or bool(callee and not callee.body and not callee.pure)
 
 
 def _name(local: Local) -> Hashable:

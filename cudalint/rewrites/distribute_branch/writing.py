@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from cudalint import ir
+from cudalint.analysis.cooperation import callee_of
+from cudalint.analysis.counting import as_written
 from cudalint.analysis.effects import Use
 from cudalint.rewrites.commentary import Commentary
 from cudalint.rewrites.distribute_branch.aligning import Alignment, Apart
-from cudalint.rewrites.distribute_branch.choosing import Chosen, Statement
+from cudalint.rewrites.distribute_branch.choosing import Chosen, Statement, is_arithmetic
 from cudalint.rewrites.distribute_branch.matching import Choice, Match
 from cudalint.rewrites.distribute_branch.variables import Local, Variables
 from cudalint.rewrites.names import Names
@@ -50,7 +52,8 @@ class _Writer:
         for arm in branch.arms:
             if isinstance(arm, Block) and not arm.steps:
                 lines += self._commentary.at_end[arm]
-        if self._needs_braces():
+        is_in_line = not self._layout.starts_line(branch.span.start)
+        if self._needs_braces() or (is_in_line and lines[0].startswith("#")):
             return self._layout.braced([], lines)
         # More code may follow on the line.
         is_open = self._code.source.latin1[branch.span.end :].lstrip(" \t")[:1] not in "\r\n"
@@ -194,11 +197,12 @@ def _condition(alignment: Alignment, names: Names) -> tuple[str, list[str]]:
     chosen, parts = alignment.chosen, alignment.parts
     code, span = chosen.code, chosen.branch.condition.span
     text, branches = code.text(span), sum(isinstance(each, Apart) for each in parts)
-    is_steady = _is_steady(chosen)
+    is_an_object = not all(_is_built_in(node.condition) for node in chosen.nodes)
+    is_steady = _is_steady(chosen) and not is_an_object
     is_a_name = text.isidentifier() and text not in code.macros
     if is_steady and is_a_name and text not in _declared_in(chosen):
         return text, []
-    if not alignment.selects:
+    if not alignment.selects and not is_an_object:
         if branches <= 1 and is_steady:
             return text, []
         if branches == 1 and _is_written_first(alignment):
@@ -206,13 +210,20 @@ def _condition(alignment: Alignment, names: Names) -> tuple[str, list[str]]:
         if not branches:
             return text, chosen.layout.lines(f"(void)({text});", span.start)
     outer = {code[at].text for at in code.outermost(code.positions(span))}
+    is_loose = bool(outer & {",", "="}) or "," in code.macros.hidden_tokens(outer)
     # Only a test, or a cast, can use an `explicit operator bool`.
-    converts = any(isinstance(n.condition, ir.Call) and n.condition.receiver for n in chosen.nodes)
-    value = (
-        f"static_cast<bool>({text})" if converts else f"({text})" if outer & {",", "="} else text
-    )
+    value = f"static_cast<bool>({text})" if is_an_object else f"({text})" if is_loose else text
     name = names.fresh("taken")
     return name, chosen.layout.lines(f"const bool {name} = {value};", span.start)
+
+
+def _is_built_in(condition: ir.Expression) -> bool:
+    """Whether it is of a type whose `!` cannot be overloaded, and whose test runs nothing."""
+    written = as_written(condition)
+    callee = callee_of(written)
+    if callee and callee.name.startswith("operator "):
+        return False
+    return written.type.kind is ir.Kind.POINTER or is_arithmetic(written.type.name)
 
 
 def _is_written_first(alignment: Alignment) -> bool:
