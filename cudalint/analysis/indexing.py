@@ -12,8 +12,8 @@ from cudalint.analysis.cooperation import callee_of
 from cudalint.analysis.counting import constant_of, counting_of
 from cudalint.analysis.domain.values import is_composite
 from cudalint.analysis.effects import THIS, EffectFinder
+from cudalint.analysis.index_forms import conjuncts, moved_by, names_in, range_of
 from cudalint.analysis.interpreter.machine import TooLongError
-from cudalint.analysis.interpreter.memory import root_of
 from cudalint.analysis.trace import Site
 from cudalint.analysis.unrolling import (
     asked_factor,
@@ -77,6 +77,12 @@ def dynamic_accesses(kernel: ir.Function, sources: Sources) -> list[DynamicAcces
     return [each for each in inliner.found if each.array in inliner.read]
 
 
+def _decides(operand: _Value, operator: str) -> bool:
+    """Whether it is a constant that settles `&&` or `||`."""
+    is_logical = operator in ("&&", "||")
+    return is_logical and operand.number is not None and bool(operand.number) == (operator == "||")
+
+
 class _Inliner:
     def __init__(self, sources: Sources) -> None:
         self.found: list[DynamicAccess] = []
@@ -87,8 +93,11 @@ class _Inliner:
         """By the offset of a field; None for those that were not given a value of their own."""
         self._born: dict[ir.Variable, int] = {}
         """How long `_around` was."""
-        self._around: list[Rolled | _Value] = []
-        """The rolled loops, and the tests of other loops and of branches."""
+        self._around: list[Rolled] = []
+        self._overwritten: dict[tuple[ir.Variable, int], _Value] = {}
+        """Since the innermost test."""
+        self._stored: dict[ir.Variable, tuple[bytes, set[object]]] = {}
+        """The text and names of each array's last write, while a read could be given its value."""
         self._calls: list[Span] = []
         self._functions: list[ir.Function] = []
         self._result = _CONSTANT
@@ -120,7 +129,8 @@ class _Inliner:
             case ir.If(then=then, otherwise=otherwise):
                 test = self._value(node.condition)
                 arms = [then, otherwise]
-                self._under(test, *(arms if test.number is None else [arms[not test.number]]))
+                for arm in arms if test.number is None else [arms[not test.number]]:
+                    self._under(test, arm)
             case ir.Switch(value=value, cases=cases):
                 self._under(self._value(value), *cases)
             case ir.Loop():
@@ -129,19 +139,33 @@ class _Inliner:
                 for child in ir.children(node):
                     self._run(child)
 
-    def _under(self, control: Rolled | _Value, *nodes: ir.Node | None) -> None:
-        self._around.append(control)
+    def _under(self, test: _Value, *nodes: ir.Node | None) -> None:
+        """What changes only on some paths is no constant, as in `if (keep) a[n++] = x`."""
+        outer, self._overwritten = self._overwritten, {}
         for node in filter(None, nodes):
             self._run(node)
-        self._around.pop()
+        for (variable, field), old in self._overwritten.items():
+            new = self._held[variable].get(field, old)
+            is_a_choice = old.number is not None and new.number is not None
+            if test.causes:
+                self._held[variable][field] = new.also(old, _CONSTANT if is_a_choice else test)
+            outer.setdefault((variable, field), old)
+        self._overwritten = outer
+        self._stored.clear()
 
     def _loop(self, loop: ir.Loop) -> None:
         if loop.start:
             self._run(loop.start)
+        self._stored.clear()
         trips, factor = self._trips(loop), asked_factor(loop, self._sources)
-        moved = _moved_by(loop)
+        moved = moved_by(loop)
         for variable in moved:
             self._blur(variable, _CONSTANT)
+        if any(isinstance(each, ir.If) for each in ir.walk(loop.body)):
+            count = len(self.found)
+            self._run(loop.body)  # A first trip shows what comes to depend on its tests.
+            del self.found[count:]
+            self._stored.clear()
         if trips is None:
             is_rolled = self._is_open_ended(loop)
         else:
@@ -153,7 +177,9 @@ class _Inliner:
             self._blur(variable, _Value(frozenset({rolled})))
         self._copies *= 1 if is_rolled else trips or 1
         heads = (ir.Evaluate(each.span, each) for each in (loop.condition, loop.step) if each)
-        self._under(rolled if is_rolled else _CONSTANT, loop.body, *heads)
+        self._around += [rolled] * is_rolled
+        self._under(_Value(frozenset([rolled] * is_rolled)), loop.body, *heads)
+        del self._around[len(self._around) - is_rolled :]
         self._copies = copies
 
     def _blur(self, variable: ir.Variable, cause: _Value) -> None:
@@ -175,10 +201,10 @@ class _Inliner:
         if not loop.condition:
             return False
         counting = counting_of(loop)
-        if counting and counting.first and _names(counting.first) & _names(counting.bound):
+        if counting and counting.first and names_in(counting.first) & names_in(counting.bound):
             return False  # As from `row` to `row + 4`.
         step = self._peek(counting.step) if counting and counting.step else _CONSTANT
-        return all(self._peek(each).also(step).causes for each in _conjuncts(loop.condition))
+        return all(self._peek(each).also(step).causes for each in conjuncts(loop.condition))
 
     def _peek(self, node: ir.Expression) -> _Value:
         count = len(self.found)
@@ -211,7 +237,8 @@ class _Inliner:
             case ir.Assign() | ir.Increment():
                 return self._update(node)
             case ir.Conditional():
-                self._value(node.condition)
+                if (test := self._value(node.condition).number) is not None:
+                    return self._value(node.if_true if test else node.if_false)
                 return _CONSTANT.also(self._value(node.if_true), self._value(node.if_false))
             case ir.Call() | ir.Construct():
                 result, callee = self._call(node), callee_of(node)
@@ -251,13 +278,18 @@ class _Inliner:
         is_whole = isinstance(pointer, ir.Cast) and pointer.operand.type.kind is Kind.ARRAY
         whole = pointer.operand.type if isinstance(pointer, ir.Cast) and is_whole else None
         length = (whole or base.target.type).size // (pointer.type.target.size or 1)
-        reach = min(length, _range_of(distance) or length)
+        reach = min(length, range_of(distance) or length)
         return base.also(index)._replace(reach=base.reach * reach if whole else reach)
 
     def _binary(self, node: ir.Binary) -> _Value:
         if node.type.kind is Kind.POINTER and node.left.type.kind is Kind.POINTER:
             return self._moved(node.left, node.right)
-        left, right = self._value(node.left), self._value(node.right)
+        left = self._value(node.left)
+        if _decides(left, node.operator):
+            return _Value(number=int(node.operator == "||"))
+        right = self._value(node.right)
+        if _decides(right, node.operator):
+            return _Value(number=int(node.operator == "||"))
         if node.operator == "-" and left.causes & right.causes:
             return _CONSTANT  # They may cancel.
         known = (ir.Constant(node.span, node.type, each.number) for each in (left, right))
@@ -270,12 +302,15 @@ class _Inliner:
         self._note(place, node.target, is_write=True)
         if not (target := place.target) or target not in self._held:
             return value
-        held, since = self._held[target], self._around[self._born[target] :]
+        self._stored = {to: how for to, how in self._stored.items() if target not in how[1]}
+        if isinstance(node, ir.Assign) and not node.operator and place.reach > 1:
+            self._stored[target] = self._spelling(node.target)
+        held = self._held[target]
         old = held.get(place.field, held[None])
+        self._overwritten.setdefault((target, place.field), old)
         if isinstance(node, ir.Increment) or node.operator:
-            # What is counted up only on some paths is no constant, as in `if (keep) a[n++] = x`.
-            value = old.also(value, *(each for each in since if isinstance(each, _Value)))
-        elif since or target.type.kind is Kind.ARRAY:
+            value = old.also(value)
+        elif target.type.kind is Kind.ARRAY:
             value = value.also(old)
         held[place.field] = value
         return value
@@ -283,20 +318,22 @@ class _Inliner:
     def _load(self, place: _Value, node: ir.Expression) -> _Value:
         if not place.target:
             return _Value(place.causes | {None}) if place.causes else _CONSTANT
-        self.read.add(place.target)
-        self._note(place, node, is_write=False)
+        if place.target not in self._stored or self._stored[place.target] != self._spelling(node):
+            self.read.add(place.target)
+            self._note(place, node, is_write=False)
         held = self._held.get(place.target, {None: _CONSTANT})
         value = held.get(place.field, held[None])
         return value.also(place) if is_composite(place.target.type) else value
+
+    def _spelling(self, node: ir.Expression) -> tuple[bytes, set[object]]:
+        return self._sources[node.span.path].data[node.span.start : node.span.end], names_in(node)
 
     def _note(self, place: _Value, node: ir.Expression, *, is_write: bool) -> None:
         array = place.target
         if not array or array.space is not Space.LOCAL or place.reach < 2:
             return
         if array in self._born and array not in self._functions[0].parameters:
-            around = frozenset(
-                e for e in self._around[self._born[array] :] if isinstance(e, Rolled)
-            )
+            around = frozenset(self._around[self._born[array] :])
             loops = around & place.causes
             site, is_open = Site(node.span, tuple(self._calls)), bool(place.causes - loops)
             self.found.append(
@@ -324,39 +361,3 @@ class _Inliner:
         self._calls.pop()
         self._held[THIS] = outer
         return result
-
-
-def _moved_by(loop: ir.Loop) -> set[ir.Variable]:
-    """The scalars that it gives a value made from their last."""
-    parts = filter(None, (loop.condition, loop.body, loop.step))
-    updates = (
-        n for part in parts for n in ir.walk(part) if isinstance(n, ir.Assign | ir.Increment)
-    )
-    return {
-        variable
-        for each in updates
-        if isinstance(each.target, ir.Name) and (variable := root_of(each.target))
-        if isinstance(each, ir.Increment) or each.operator or variable in _names(each.value)
-    }
-
-
-def _names(node: ir.Expression) -> set[object]:
-    nodes = list(ir.walk(node))
-    builtins = {(each.name, each.axis) for each in nodes if isinstance(each, ir.Builtin)}
-    return {*builtins, *(each.variable for each in nodes if isinstance(each, ir.Name))}
-
-
-def _conjuncts(test: ir.Expression) -> list[ir.Expression]:
-    if isinstance(test, ir.Binary) and test.operator == "&&":
-        return [*_conjuncts(test.left), *_conjuncts(test.right)]
-    return [test]
-
-
-def _range_of(index: ir.Expression) -> int | None:
-    """How many values it can have, if its form says so."""
-    match index:
-        case ir.Cast(operand=operand):
-            return 2 if operand.type.kind is Kind.BOOL else _range_of(operand)
-        case ir.Binary(operator="%" | "&", right=right) if size := constant_of(right):
-            return size + (index.operator == "&")
-    return None

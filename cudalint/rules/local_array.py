@@ -48,6 +48,7 @@ passed to helpers count. The limits are fitted to nvcc 13.0 for sm_90, and err t
 - A loop of constant length stays a loop under `#pragma unroll 1`, or if it is heavy: 400 trips with
   those of its inner loops, some 7,500 operations, or 24 calls of `sinf`.
 - `unroll` is offered when one such loop, of at most 64 trips, is all that stands in the way.
+- A read of what was just written does not count, as nvcc passes the value on.
 - It does not report registers that spill, nor the stack that `sinf` uses for huge arguments.
 - `metrics` holds the array's `bytes`, for each thread.
 """
@@ -96,17 +97,18 @@ def _each_finding(kernel: ir.Function, subject: Subject) -> Iterator[Finding]:
 
 def _explanation(found: LocalArray) -> tuple[str, str]:
     cause = found.cause
+    fits = cause.array.type.size <= _MOST_BYTES_IN_REGISTERS
     if cause.is_from_outside:
         label = "this index is known only at run time"
         if any(each.is_write for each in found.accesses):
-            return label, "use shared memory, with a column for each thread"
+            first = "" if fits else "make it small enough to "
+            return label, f"{first}use shared memory, with a column for each thread"
         return label, "read the values from where they are, or from a `static const` table"
     if any(loop.trips is None for loop in cause.loops):
         label = "this index follows a loop whose length is known only at run time"
         return label, "give the loop a constant bound, such as a template argument"
     is_held = any(loop.is_held for loop in cause.loops)
     why = "that its pragma keeps rolled" if is_held else "too heavy for nvcc to unroll unasked"
-    fits = cause.array.type.size <= _MOST_BYTES_IN_REGISTERS
     advice = "put `#pragma unroll` on each loop over it" if fits else "work on a part at a time"
     return f"this index follows a loop {why}", advice
 
