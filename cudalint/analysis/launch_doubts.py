@@ -4,6 +4,7 @@ The interpreter misses what is written through a kept address or by code that di
 takes both sides of a test against a limit that only the device knows.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +19,9 @@ from cudalint.source import Sources, Span
 from cudalint.source.lexing import WORD
 
 _DEVICE_LIMITS = ("maxThreads", "maxGridSize", "sharedMem")
+_OF_MEMORY = ("cudaMalloc", "cudaMem", "cudaHostAlloc", "malloc", "calloc")
+_NAMED_SIZE = re.compile(rb"sizeof\b(?!\s*\(\s*(?:unsigned|char|short|int|long|float|double)\b)")
+_FACTORS = re.compile(rb"\w+\s*[*/](?!=)\s*\w*|\)\s*[*/]\s*\w+")
 
 
 class Stage(NamedTuple):
@@ -79,26 +83,39 @@ class Origins:
         """Nothing can have changed the value behind the interpreter's back."""
         if any(isinstance(node, ir.Builtin) or _is_obscure(node) for node in self._nodes):
             return False
-        before = [node for stage in self._route for node in stage.nodes]
-        for node in before:
-            if isinstance(node, ir.Opaque) and node.lost and self._names & self._words(node.span):
+        for function, _, nodes in self._route:
+            lost = (n for n in nodes if isinstance(n, ir.Opaque) and n in function.losses)
+            if any(self._names & self._at_stake_in(each.span) for each in lost):
                 return False
-            if _is_obscure(node) and self._variables & _lent_by(node):
+            if any(_is_obscure(node) and self._variables & _lent_by(node) for node in nodes):
                 return False
+            if any(self._may_change(node) for node in nodes if isinstance(node, ir.Lambda)):
+                return False
+        if any(each.type.is_volatile for each in self._variables):
+            return False
         bodies = (stage.function.body for stage in self._route)
         escaped = EffectFinder().of(*filter(None, bodies)).variables(Use.ESCAPE)
         return not any(each.type.kind is not ir.Kind.ARRAY for each in self._variables & escaped)
 
     @property
+    def measures_a_named_type(self) -> bool:
+        """Whether `sizeof` is applied to anything other than one of the language's own types."""
+        flows = (flow for stage in self._route for flow in _flows(stage))
+        # A constant leaves only its name where it is used.
+        constants = (value for to, value in flows if to and to.name in self._names)
+        spans = (each.span for each in (*self._nodes, *constants))
+        return any(_NAMED_SIZE.search(self._sources[s.path].data, s.start, s.end) for s in spans)
+
+    @property
     def may_be_excluded(self) -> bool:
         """A test on the way may keep this very value from the launch."""
-        tests = (each for stage in self._route for each in stage.tests)
-        return any(self._may_exclude(test, encloses=encloses) for test, encloses in tests)
+        tests = ((stage, *each) for stage in self._route for each in stage.tests)
+        return any(self._may_exclude(stage, test, encloses=inside) for stage, test, inside in tests)
 
-    def _may_exclude(self, test: ir.If | ir.Conditional, *, encloses: bool) -> bool:
-        condition, inside = list(ir.walk(test.condition)), list(ir.walk(test))
+    def _may_exclude(self, stage: Stage, test: ir.If | ir.Conditional, *, encloses: bool) -> bool:
+        condition, inside = list(_asked_in(test.condition)), list(ir.walk(test))
         may_leave_unseen = any(map(_may_not_return, inside))
-        if not (encloses or may_leave_unseen or any(map(_leaves, inside))):
+        if not (encloses or may_leave_unseen or any(_skips(each, stage) for each in inside)):
             return False
         if any(isinstance(n, ir.Member) and n.name.startswith(_DEVICE_LIMITS) for n in condition):
             return True
@@ -107,6 +124,13 @@ class Origins:
         asks = any(callee_of(node) for node in condition)
         is_open = asks or not _variables_in(condition) <= self._variables
         return is_open or (may_leave_unseen and not encloses)
+
+    def _may_change(self, closure: ir.Lambda) -> bool:
+        """Code that the interpreter does not enter, such as `std::for_each`, may call it."""
+        if any(closure.span.contains(each.span) for each in self._route[-1].exits):
+            return False
+        lent = {each.name for each in self._variables.difference(closure.copies)}
+        return bool(lent & self._at_stake_in(closure.span))
 
     def _names_in(self, nodes: Iterable[ir.Node]) -> set[str]:
         """Of variables and constants. A number that is too large for a block is as good as one."""
@@ -121,6 +145,14 @@ class Origins:
                 ):
                     names |= words
         return names
+
+    def _at_stake_in(self, lost: Span) -> set[str]:
+        """The names that it could change or test. One that is multiplied is only read."""
+        text = self._sources[lost.path].data[lost.start : lost.end]
+        is_a_test = not {b"if", b"while"}.isdisjoint(WORD.findall(text))
+        return {
+            word.decode() for word in WORD.findall(text if is_a_test else _FACTORS.sub(b" ", text))
+        }
 
     def _words(self, span: Span) -> set[str]:
         if not any(span.path == stage.function.span.path for stage in self._route):
@@ -167,7 +199,22 @@ def _lent_by(call: ir.Node) -> set[ir.Variable]:
     return _variables_in(n for each in (call.receiver, *lent) if each for n in ir.walk(each))
 
 
-def _leaves(node: ir.Node) -> bool:
+def _asked_in(test: ir.Node) -> Iterator[ir.Node]:
+    """That `cudaMalloc` succeeds, say, tells nothing of the size that it was given."""
+    callee = callee_of(test)
+    if not (callee and callee.library and callee.name.startswith(_OF_MEMORY)):
+        yield test
+        for child in ir.children(test):
+            yield from _asked_in(child)
+
+
+def _skips(node: ir.Node, stage: Stage) -> bool:
+    """Whether it may go past the way to the launch."""
+    if isinstance(node, ir.Jump) and node.keyword != "goto":
+        around = (n.span for n in stage.nodes if isinstance(n, ir.Loop | ir.Switch))
+        return any(
+            s.contains(node.span) and s.contains(e.span) for s in around for e in stage.exits
+        )
     callee = callee_of(node)
     return isinstance(node, ir.Jump | ir.Return) or bool(
         callee and callee.name in ("exit", "abort")

@@ -30,6 +30,10 @@ class Surroundings(Protocol):
     @property
     def architecture(self) -> Architecture: ...
 
+    @property
+    def lacks_types(self) -> bool:
+        """Whether the launch's translation unit names a type that it does not declare."""
+
     def definition(self, kernel: ir.Function, having: str) -> ir.Instance | None:
         """It need not be looked for unless the text `having` could bear on it."""
 
@@ -61,7 +65,12 @@ class Launch:
     def is_sure_of(self, part: Part) -> bool:
         """Whether the launch really is made with what was found for that part."""
         origins = self.origins(part)
-        return origins.are_all_seen and not origins.may_be_excluded
+        return self.is_exact(origins) and not origins.may_be_excluded
+
+    def is_exact(self, origins: Origins) -> bool:
+        # Clang makes up a size for a type that is built on a missing one.
+        is_made_up = self.around.lacks_types and origins.measures_a_named_type
+        return origins.are_all_seen and not is_made_up
 
     @property
     def may_depend_on_the_device(self) -> bool:

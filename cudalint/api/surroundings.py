@@ -19,6 +19,9 @@ _CALL_ON_A_NAME = re.compile(
     rb"\s*,\s*(?:\w+::)?\Z"
 )
 _LONGEST_CALL = 400
+_OF_A_MISSING_TYPE = (
+    *("unknown type name", "no type named", "no template named", "use of undeclared identifier"),
+)
 
 
 class ProjectSurroundings:
@@ -35,6 +38,10 @@ class ProjectSurroundings:
     @property
     def architecture(self) -> Architecture:
         return ARCHITECTURES[f"sm_{self._target.options.compute_capability}"]
+
+    @property
+    def lacks_types(self) -> bool:
+        return any(each.startswith(_OF_A_MISSING_TYPE) for each in self._unit.errors)
 
     def definition(self, kernel: ir.Function, having: str) -> ir.Instance | None:
         if found := _instance_in(self._unit, kernel):

@@ -42,9 +42,10 @@ void clear_all(float* x) {
 - It is reported at the launch. Sizes are followed through variables, `dim3` fields and wrappers,
   and the kernel may be defined in another file.
 - A size that is one of several must fail whichever is taken.
-- It is quiet where a size is known only at run time, where its address is kept or code that did
-  not parse names it, and where a test on the way compares it with something unknown, such as a
-  property of the device.
+- It is quiet where a size is known only at run time, where its address is kept, where a
+  lambda or code that did not parse could change it, and where a test on the way compares it with
+  something unknown, such as a property of the device.
+- In a file that lacks some declaration, it trusts `sizeof` only of the language's own types.
 - An opt-in anywhere in the project counts, whatever it asks for, unless it names another kernel.
 - `metrics` holds the `size` that is asked for, and the `limit`.
 """

@@ -53,8 +53,7 @@ _FEWEST_BLOCKS_OF_ONE = 256
 def check_launch(launch: Launch) -> Iterator[Finding]:
     if not all(_is_wasteful(block, launch.grids) for block in launch.blocks):
         return
-    origins = launch.origins("block")
-    if not origins.are_all_seen:
+    if not launch.is_exact(launch.origins("block")):
         return
     threads = min(map(least_size, launch.blocks), key=_idle_share)
     idle = -threads % WARP_SIZE
