@@ -1,6 +1,7 @@
 """What `shared-race` and `missing-syncwarp` have in common."""
 
 from cudalint import ir
+from cudalint.analysis.effects import Use
 from cudalint.analysis.timeline import has_write
 from cudalint.analysis.trace import Access, Shape, Trace
 from cudalint.rewrites.subject import Subject
@@ -70,8 +71,22 @@ def _orders_by_waiting(kernel: ir.Function, subject: Subject) -> bool:
     """Whether it has a lock, a flag or a barrier of its own making."""
     from cudalint.analysis.waiting import may_wait
 
-    nodes = ir.nodes_in(ir.reachable(kernel))
-    return any(isinstance(node, ir.Loop) and may_wait(node, subject.effects) for node in nodes)
+    loops = (node for node in ir.nodes_in(ir.reachable(kernel)) if isinstance(node, ir.Loop))
+    return any(may_wait(loop, subject.effects) and not _counts(loop, subject) for loop in loops)
+
+
+def _counts(loop: ir.Loop, subject: Subject) -> bool:
+    """Whether its step alone ends it, whatever volatile memory its body adds to."""
+    if loop.condition is None or loop.step is None:
+        return False
+    test, step, body = map(subject.effects.of, (loop.condition, loop.step, loop.body))
+    tested = test.variables(Use.READ)
+    return (
+        bool(tested & step.variables(Use.WRITE))
+        and not (test.is_volatile or test.stores or step.is_volatile or step.stores)
+        and not tested & body.variables(Use.WRITE)
+        and not any(isinstance(node, ir.Jump | ir.Return) for node in ir.walk(loop.body))
+    )
 
 
 def _advice(earlier: Access, later: Access, barrier: str) -> str:
