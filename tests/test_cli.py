@@ -35,7 +35,7 @@ def test_text_frames_the_code(project, command):
 pad-shared:array=tile
 
 """,
-        "Checked 1 kernel: 1 warning.\n",
+        "note: --fix can fix 1 warning\nChecked 1 kernel: 1 warning.\n",
     )
 
 

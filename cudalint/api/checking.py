@@ -35,6 +35,22 @@ def check(
     A bad option or settings file raises `CudalintError`. A file that cannot be checked is listed
     in the report's `errors`, and costs no other.
     """
+    found = Targets(as_strings(paths), overrides_of(select, ignore, include, defines, arch, block))
+    targets = list(found.by_path.values())
+    preload(targets)
+    shown = {target.path: target.shown for target in targets}
+    outcomes = workers.run_each(partial(_check_in_worker, shown=shown), targets, jobs)
+    return merged([Report(errors=tuple(found.errors)), *map(report_of, targets, outcomes)])
+
+
+def overrides_of(
+    select: Iterable[str] | None,
+    ignore: Iterable[str],
+    include: Iterable[Path],
+    defines: Iterable[str],
+    arch: str | None,
+    block: int | str | Sequence[int] | None,
+) -> Overrides:
     overrides = Overrides(
         None if select is None else as_strings(select),
         as_strings(ignore),
@@ -44,22 +60,22 @@ def check(
         None if block is None else parse_shape(block),
     )
     combine(Settings(), overrides)  # A bad option is an error even where there is no file.
-    found = Targets(as_strings(paths), overrides)
-    targets = list(found.by_path.values())
+    return overrides
+
+
+def preload(targets: Sequence[Target]) -> None:
+    """Once, rather than in each worker."""
     if len(targets) > 1:
-        import_module("cudalint.api.diagnostics")  # Once, rather than in each worker.
+        import_module("cudalint.api.diagnostics")
     if len(targets) >= _FILES_TO_SHARE_AN_INDEX:
         for project in {target.project for target in targets}:
             project.preload()
-    shown = {target.path: target.shown for target in targets}
-    outcomes = workers.run_each(partial(_check_in_worker, shown=shown), targets, jobs)
-    reports = [
-        Report(errors=(FileError(target.shown, outcome.cause),))
-        if isinstance(outcome, workers.Failure)
-        else outcome
-        for target, outcome in zip(targets, outcomes, strict=True)
-    ]
-    return _merged([Report(errors=tuple(found.errors)), *reports])
+
+
+def report_of(target: Target, outcome: Report | workers.Failure) -> Report:
+    if isinstance(outcome, workers.Failure):
+        return Report(errors=(FileError(target.shown, outcome.cause),))
+    return outcome
 
 
 def _check_in_worker(target: Target, shown: Mapping[str, str]) -> Report:
@@ -71,7 +87,7 @@ def _check_in_worker(target: Target, shown: Mapping[str, str]) -> Report:
     return check_file(target, shown)
 
 
-def _merged(reports: list[Report]) -> Report:
+def merged(reports: list[Report]) -> Report:
     """Several files may launch the kernel of a header that was not itself given."""
     kernels = {(k.path, k.line, k.column, k.name): k for each in reports for k in each.kernels}
     diagnostics = {

@@ -36,9 +36,13 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     return Report(tuple(diagnostics), tuple(statuses))
 
 
+def diagnostics_of(target: Target, sightings: list[Sighting]) -> list[Diagnostic]:
+    """Of one kernel, leaving out those of its launches."""
+    return list(_diagnostics(target, sightings, _evaluate(sightings, target), _Writer(target, {})))
+
+
 def fixes_offered(target: Target, sightings: list[Sighting]) -> list[Fix]:
-    """By `check`, for one kernel."""
-    found = _diagnostics(target, sightings, _evaluate(sightings, target), _Writer(target, {}))
+    found = diagnostics_of(target, sightings)
     return list(dict.fromkeys(fix for each in found for fix in each.fixes))
 
 

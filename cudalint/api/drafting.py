@@ -15,6 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.rewrites.rewrite import Plan, RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.rewrites.subject import Subject
+from cudalint.source.changes import Change, changes_between
 from cudalint.source.edits import Edit, edited
 
 
@@ -27,6 +28,9 @@ class Draft(NamedTuple):
     @property
     def kernel(self) -> ir.Kernel:
         return self.sightings[0].kernel
+
+    def changes_from(self, earlier: Target) -> list[Change]:
+        return changes_between(earlier.project.sources, self.target.project.sources)
 
     def subject(self) -> Subject:
         options = self.target.options

@@ -93,12 +93,13 @@ class Report(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         """What `--format json` prints, as plain lists and dictionaries."""
-        return {"schema": SCHEMA, **{key: _plain(value) for key, value in self._asdict().items()}}
+        return {"schema": SCHEMA, **{key: plain(value) for key, value in self._asdict().items()}}
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
+    """As JSON has it."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, tuple) else value
+        return {key: plain(each) for key, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, tuple) else value

@@ -100,11 +100,7 @@ def rewrite(
     if isinstance(outcome, Refusal):
         return Rewriting(original.kernel.name, refusal=outcome)
     draft, plans = outcome
-    changes = tuple(
-        Change(target.project.sources[file], source)
-        for file, source in sorted(draft.target.project.sources.items())
-        if source.is_draft and source.data != target.project.sources[file].data
-    )
+    changes = tuple(draft.changes_from(target))
     if write:
         save(changes)
     return Rewriting(

@@ -82,10 +82,12 @@ class Targets:
         return Target(path, shown, options, self._projects[key])
 
     def _is_excluded(self, path: str) -> bool:
-        folder = os.path.realpath(os.path.dirname(path))
-        return self._settings.for_folder(folder).excludes(
-            os.path.join(folder, os.path.basename(path))
-        )
+        return is_excluded(path, self._settings)
 
     def _note_unreadable(self, folder: str, error: OSError) -> None:
         self.errors.append(FileError(folder, (error.strerror or "cannot be read").lower()))
+
+
+def is_excluded(path: str, settings: SettingsFinder) -> bool:
+    folder = os.path.realpath(os.path.dirname(path))
+    return settings.for_folder(folder).excludes(os.path.join(folder, os.path.basename(path)))

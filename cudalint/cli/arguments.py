@@ -38,7 +38,10 @@ def _add_check(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", default=["."], metavar="PATH", help="files or folders (default: .)")
     add("--select", action="extend", type=_names, metavar="RULE,...", help="run only these rules")
-    add("--ignore", action="extend", type=_names, metavar="RULE,...", help="leave these rules out")
+    add("--ignore", action="extend", default=[], type=_names, metavar="RULE,...", help="not these")
+    add("--fix", action="store_true", help="apply the safe fixes of warnings")
+    add("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe ones too")
+    add("--diff", action="store_true", help="show what --fix would change, and change nothing")
     add("--format", choices=("text", "concise", "json"), default="text")
     add("--jobs", "-j", type=int, metavar="N", help="files checked at once (default: all cores)")
     add("--no-cache", action="store_true", help="analyse every file afresh, as is always done")

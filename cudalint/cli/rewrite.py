@@ -4,9 +4,8 @@ import sys
 from argparse import Namespace
 
 from cudalint.api.rewriting import Refusal, Rewriting, rewrite
+from cudalint.cli.diffs import write_diff
 from cudalint.cli.terminal import Painter, plural, printable, write, write_json
-
-_DIFF_STYLES = {"+": "added", "-": "removed", "@": "frame"}
 
 
 def run(options: Namespace) -> int:
@@ -25,7 +24,7 @@ def run(options: Namespace) -> int:
     elif rewriting.refusal:
         write(refusal_text(rewriting.refusal, Painter(sys.stderr)), sys.stderr)
     else:
-        _write_diff(rewriting.diff)
+        write_diff(rewriting.diff)
         write(_summary(rewriting), sys.stderr)
     return rewriting.exit_status
 
@@ -34,19 +33,6 @@ def refusal_text(refusal: Refusal, paint: Painter) -> str:
     place = f"{printable(refusal.path)}:{refusal.line}:{refusal.column}"
     heading = paint("error", f"refused `{printable(refusal.spec)}`")
     return f"{place}: {heading}: {printable(refusal.reason)}"
-
-
-def _write_diff(diff: str) -> None:
-    if sys.stdout.isatty():
-        paint = Painter(sys.stdout)
-        for line in diff.removesuffix("\n").split("\n"):
-            shown = printable(line.expandtabs(4)).rstrip()
-            write(paint(_DIFF_STYLES[line[0]], shown) if line[:1] in _DIFF_STYLES else shown)
-    else:
-        # Byte for byte, so that `patch` takes it whatever the encoding and the line ends.
-        sys.stdout.flush()
-        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
-    sys.stdout.flush()
 
 
 def _summary(rewriting: Rewriting) -> str:

@@ -33,7 +33,7 @@ class Index:
     ) -> None:
         """`is_provided` says whether a header's name is taken by one that is not the user's."""
         self.sources = Sources()
-        self._root = root
+        self.root = root
         self._include_folders = include_folders
         self._is_provided = is_provided
         self._includes: dict[str, list[Include]] = {}
@@ -48,7 +48,7 @@ class Index:
 
     def with_drafts(self, drafts: Iterable[SourceFile]) -> "Index":
         """The project as it would be with these files saved."""
-        changed = Index(self._root, self._include_folders, self._is_provided)
+        changed = Index(self.root, self._include_folders, self._is_provided)
         changed.sources.update(self.sources)
         changed.sources.update((each.path, each) for each in drafts)
         return changed
@@ -96,7 +96,7 @@ class Index:
 
     @cached_property
     def _files(self) -> list[str]:
-        found = islice(find_sources(self._root), _MOST_FILES)
+        found = islice(find_sources(self.root), _MOST_FILES)
         return [os.path.realpath(path) if os.path.islink(path) else path for path in found]
 
     @cached_property

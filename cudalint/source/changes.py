@@ -12,7 +12,7 @@ from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
-from cudalint.source.text import SourceFile
+from cudalint.source.text import SourceFile, Sources
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
@@ -44,6 +44,11 @@ class Change(NamedTuple):
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
             for line in unified_diff(old, new, shown, shown)
         )
+
+
+def changes_between(old: Sources, new: Sources) -> list[Change]:
+    drafts = (each for _, each in sorted(new.items()) if each.is_draft)
+    return [Change(old[each.path], each) for each in drafts if each.data != old[each.path].data]
 
 
 def former_line(change: Change, line: int) -> int:

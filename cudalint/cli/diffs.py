@@ -1,0 +1,20 @@
+"""Printing a unified diff."""
+
+import sys
+
+from cudalint.cli.terminal import Painter, printable, write
+
+_STYLES = {"+": "added", "-": "removed", "@": "frame"}
+
+
+def write_diff(diff: str) -> None:
+    if sys.stdout.isatty() and diff:
+        paint = Painter(sys.stdout)
+        for line in diff.removesuffix("\n").split("\n"):
+            shown = printable(line.expandtabs(4)).rstrip()
+            write(paint(_STYLES[line[0]], shown) if line[:1] in _STYLES else shown)
+    else:
+        # Byte for byte, so that `patch` takes it whatever the encoding and the line ends.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+    sys.stdout.flush()

@@ -1,0 +1,57 @@
+"""What `check` says last: how much it found, and what it fixed or could."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from cudalint import api
+from cudalint.cli.terminal import plural, printable
+
+if TYPE_CHECKING:
+    from cudalint.api.fixing import Fixing
+
+_MOST_KERNELS_LISTED = 5
+
+
+def tally(report: api.Report) -> str:
+    unfinished = [kernel for kernel in report.kernels if kernel.reason]
+    lines = [
+        printable(f"note: {k.path}:{k.line}: `{k.name}` is {_extent(k)}: {k.reason}")
+        for k in unfinished[:_MOST_KERNELS_LISTED]
+    ]
+    if len(unfinished) > len(lines):
+        lines.append(f"note: so are {len(unfinished) - len(lines)} more; --format json lists them")
+    lines += _fixable(report)
+    counts = Counter(diagnostic.severity for diagnostic in report.diagnostics)
+    found = [plural(counts[each], each) for each in ("error", "warning", "hint") if each in counts]
+    lines.append(
+        f"Checked {plural(len(report.kernels), 'kernel')}: {', '.join(found) or 'no findings'}."
+    )
+    return "\n".join(lines)
+
+
+def fixes_made(fixing: "Fixing") -> str:
+    lines = []
+    for _, path, kernel, fix in fixing.fixed:
+        lines.append(f"{path}: `{kernel}`: {fix.title}.")
+        lines += (f"  assumes {each}" for each in fix.assumptions)
+    count, files = len(fixing.fixed), plural(len(fixing.changes), "file")
+    verb = "Applied" if fixing.is_written else "--fix would apply"
+    outcome = f"{verb} {count} {'fix' if count == 1 else 'fixes'} in {files}."
+    return "\n".join([*map(printable, lines), outcome if count else "No fix applies."])
+
+
+def _fixable(report: api.Report) -> list[str]:
+    warnings = (each for each in report.diagnostics if each.severity != "hint" and each.fixes)
+    safest = Counter(min(fix.safety for fix in each.fixes) for each in warnings)
+    return [
+        f"note: {flags} can fix {plural(safest[safety], noun)}"
+        for safety, flags, noun in (
+            ("safe", "--fix", "warning"),
+            ("unsafe", "--fix --unsafe-fixes", "more warning" if safest["safe"] else "warning"),
+        )
+        if safest[safety]
+    ]
+
+
+def _extent(kernel: api.KernelStatus) -> str:
+    return "not checked" if kernel.status == "skipped" else "checked only in part"
