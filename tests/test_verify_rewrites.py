@@ -92,3 +92,24 @@ def test_a_racy_kernel_with_a_fix_is_still_called_faulty(project, command):
     status, out, _ = command("verify", "a.cu", "--format", "json", *ON_THE_CPU)
     assert status == 1
     assert [r["verdict"] for r in json.loads(out)["results"] if not r["spec"]] == ["faulty"]
+
+
+def test_a_rewrite_that_changes_rounding_is_compared_with_a_tolerance(project):
+    project({"a.cu": ADD.replace("x[i] += 1", "x[i] = x[i] * 0.1 + 0.7")})
+    result = verified(apply="use-float")
+    assert (result.verdict, result.tolerances) == ("equivalent", {"x": 1e-4})
+    assert verified(apply="use-float", tolerance=0).verdict == "different"
+
+
+@pytest.mark.parametrize("spec", ["stage-shared", "promote-register"])
+def test_parameters_that_are_written_as_arrays_are_pointers(project, spec):
+    kernel = """\
+__global__ void k(const float rows[][40], const float weights[], float out[64]) {
+    auto first = weights + 1;
+    out += threadIdx.x;
+    for (int i = 0; i < 40; ++i) *out += rows[threadIdx.x][i] * first[i];
+}
+void run(float (*rows)[40], float* weights, float* out) { k<<<1, 64>>>(rows, weights, out); }
+"""
+    project({"a.cu": kernel})
+    assert verified(apply=spec).verdict == "equivalent"

@@ -12,6 +12,7 @@ from cudalint.api.pairing import Pair
 from cudalint.api.verdicts import Result
 from cudalint.api.workers import cores
 from cudalint.errors import CudalintError, unknown_name
+from cudalint.rewrites.expressions import CHANGED_ROUNDING
 from cudalint.verify.device import Device
 from cudalint.verify.inputs import naming
 from cudalint.verify.inputs.cases import Planner
@@ -55,7 +56,9 @@ class Bench(NamedTuple):
         def result(number: int, comparison: Comparison, planner: Planner | str) -> Result:
             label = f"[{number}/{len(planners)}] {comparison.pair.kernel.name}: "
             settings = replace(
-                self.settings, progress=lambda step: self.settings.progress(label + step)
+                self.settings,
+                progress=lambda step: self.settings.progress(label + step),
+                rounding_differs=CHANGED_ROUNDING in comparison.assumptions,
             )
             judged = _result(comparison.pair, planner, self.device, settings, self.with_resources)
             return replace(judged, spec=comparison.spec, assumptions=comparison.assumptions)

@@ -46,7 +46,11 @@ class Types:
         return found
 
     def of(self, cursor: Cursor) -> ir.Type:
-        return self.lower(clang.type_of(cursor))
+        type = self.lower(clang.type_of(cursor))
+        if type.kind is not Kind.ARRAY or not _is_decayed(cursor):
+            return type
+        array = clang.canonical_type(clang.type_of(cursor))
+        return _decayed(type, is_const=bool(clang.is_const(array)))
 
     def lower(self, written: ClangType) -> ir.Type:
         known = self._lowered.get(written.identity)
@@ -112,6 +116,35 @@ class Types:
         if plain.kind == kinds.ENUM_TYPE:
             plain = clang.canonical_type(clang.enumeration_type(clang.type_declaration(plain)))
         return ir.Type(kind, name, size, alignment, plain.kind in kinds.SIGNED_TYPES)
+
+
+def _is_decayed(cursor: Cursor) -> bool:
+    """libclang types a parameter `a[]` as an array, and so too the expressions made from it."""
+    if cursor.kind == kinds.NAME:
+        cursor = clang.referenced(cursor)
+    if clang.canonical_type(clang.type_of(cursor)).kind not in kinds.ARRAY_TYPES:
+        return False
+    inner = [each for each in clang.children(cursor) if each.kind in kinds.EXPRESSIONS]
+    match cursor.kind:
+        case kinds.PARAMETER | kinds.COMPOUND_ASSIGNMENT:
+            return True
+        case kinds.UNARY:
+            return kinds.UNARY_OPERATORS[clang.unary_operator(cursor)] != "*"
+        case kinds.BINARY if kinds.BINARY_OPERATORS[clang.binary_operator(cursor)] != ",":
+            return True
+        case kinds.CONDITIONAL:
+            return any(map(_is_decayed, inner[1:]))
+        case kinds.VARIABLE | kinds.BINARY | kinds.PARENTHESES | kinds.UNEXPOSED_EXPR:
+            return bool(inner) and _is_decayed(inner[-1])
+    return False
+
+
+def _decayed(array: ir.Type, *, is_const: bool) -> ir.Type:
+    element = array.target._replace(is_volatile=array.is_volatile or array.target.is_volatile)
+    name, bracket, extents = element.name.partition("[")
+    qualifiers = "const " * is_const + "volatile " * element.is_volatile
+    name = f"{qualifiers}{name} {'(*)' if bracket else '*'}{bracket}{extents}"
+    return ir.pointer_to(element)._replace(name=name, const_element=is_const, was_array=True)
 
 
 def _lifetime(plain: ClangType) -> Lifetime:

@@ -43,6 +43,8 @@ class Type(NamedTuple):
     const_element: bool = False
     is_volatile: bool = False
     lifetime: Lifetime = Lifetime.PLAIN
+    was_array: bool = False
+    """A pointer that was declared as a parameter `a[]`."""
 
     @property
     def target(self) -> "Type":

@@ -27,6 +27,8 @@ class Settings:
     seed: int = 0
     tolerance: float | None = None
     progress: Callable[[str], None] = lambda _: None
+    rounding_differs: bool = False
+    """The candidate says so itself, so all floats have the usual tolerance."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,8 @@ def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     original, candidate = planner.original, planner.candidate
     settings.progress("compiling")
     built = _build(device, original, candidate)
-    runner = Runner(
-        *built, settings.limits, settings.seed, settings.tolerance, device.name == "cpu"
-    )
+    limits, seed, is_cpu = settings.limits, settings.seed, device.name == "cpu"
+    runner = Runner(*built, limits, seed, settings.tolerance, is_cpu, settings.rounding_differs)
     runs: list[Run] = []
     planners = [replace(planner, launch=n) for n in range(_launches_in_common(original, candidate))]
     # If only a rewrite sets the hosts apart, a fault cannot lie in what is not followed of them.

@@ -60,6 +60,7 @@ class Runner:
     tolerance: float | None
     """None is exact, but for sums of float atomics."""
     can_skip_blocks: bool
+    rounding_differs: bool = False
 
     def run(
         self,
@@ -166,7 +167,7 @@ class Runner:
             else call.side.has_float_atomics
             for outcome, call in zip(run.outcomes, run.case.calls, strict=True)
         )
-        return comparison.rounding_tolerance(layout) if is_summed else 0
+        return comparison.rounding_tolerance(layout) if is_summed or self.rounding_differs else 0
 
 
 def _layout(case: Case, name: str) -> Layout:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from cudalint import ir
-from cudalint.analysis.aliasing.decay import parameter_type, true_type
 from cudalint.analysis.aliasing.origins import UNKNOWN, Origin, Source, Touch, without_fields
 from cudalint.analysis.aliasing.storage import (
     ANYWHERE,
@@ -62,7 +61,6 @@ class _Tracker:
         self._touches: list[Touch] = []
         self._is_blind = any(each.losses for each in ir.reachable(kernel))
         """Code that is not followed may have changed any variable."""
-        self._parameters = {each for one in ir.reachable(kernel) for each in one.parameters}
         for each in kernel.parameters:
             self._frame.variables[each] = frozenset({Place(Own(each.name or "?"), 0)})
 
@@ -91,9 +89,6 @@ class _Tracker:
     def _return(self, node: ir.Return) -> None:
         if node.value:
             self._initialise(self._frame.result, self._frame.function.result, node.value)
-
-    def _type(self, node: ir.Expression) -> ir.Type:
-        return true_type(node, self._parameters)
 
     def _initialise(self, target: Places, type: ir.Type, value: ir.Expression) -> None:
         if type.kind is Kind.REFERENCE:
@@ -130,7 +125,7 @@ class _Tracker:
 
     def _binary(self, node: ir.Binary) -> Places:
         left, right = self._value(node.left), self._value(node.right)
-        if node.operator in ("+", "-") and self._type(node).kind is Kind.POINTER:
+        if node.operator in ("+", "-") and node.type.kind is Kind.POINTER:
             return _moved(left if node.left.type.element else right, None)
         return right if node.operator == "," else ANYWHERE
 
@@ -148,12 +143,12 @@ class _Tracker:
         return ANYWHERE
 
     def _loaded(self, place: Places, node: ir.Expression) -> Places:
-        if self._type(node).kind is Kind.POINTER:
+        if node.type.kind is Kind.POINTER:
             return self._storage.load(place, node.name if isinstance(node, ir.Member) else "")
         return place if node.type.kind in _COMPOSITES else ANYWHERE
 
     def _converted(self, node: ir.Cast) -> Places:
-        before, after = self._type(node.operand).kind, self._type(node).kind
+        before, after = node.operand.type.kind, node.type.kind
         if before is Kind.ARRAY and after is not Kind.ARRAY:
             return self._place(node.operand)
         value = self._value(node.operand)
@@ -179,7 +174,7 @@ class _Tracker:
 
     def _pointee(self, node: ir.Subscript | ir.Deref) -> Places:
         value = self._value(node.pointer)
-        return ANYWHERE if self._type(node.pointer).kind is Kind.ARRAY else value
+        return ANYWHERE if node.pointer.type.kind is Kind.ARRAY else value
 
     def _either_place(self, node: ir.Conditional) -> Places:
         self._value(node.condition)
@@ -192,7 +187,7 @@ class _Tracker:
         return self._place(node.right)
 
     def _recast(self, node: ir.Cast) -> Places:
-        if self._type(node.operand).kind is not self._type(node).kind:
+        if node.operand.type.kind is not node.type.kind:
             return self._temporary(node)
         # The tree does not tell a cast to a reference from one that makes a copy.
         place = self._place(node.operand)
@@ -201,13 +196,13 @@ class _Tracker:
 
     def _temporary(self, node: ir.Expression) -> Places:
         own = self._frame.temporaries[id(node)]
-        self._store(own, self._type(node), self._value(node))
+        self._store(own, node.type, self._value(node))
         return own
 
     def _aggregate(self, node: ir.Initializer) -> Places:
         own = self._frame.temporaries[id(node)]
         for offset, part in node.parts:
-            self._store(_moved(own, offset), self._type(part), self._value(part))
+            self._store(_moved(own, offset), part.type, self._value(part))
         return own
 
     def _construct(self, node: ir.Construct) -> Places:
@@ -237,7 +232,7 @@ class _Tracker:
         self._touch(node.target, place, reads=is_update, writes=True)
         if is_update:
             value = _moved(self._loaded(place, node.target), None)
-        self._store(place, self._type(node.target), value)
+        self._store(place, node.target.type, value)
         return place
 
     def _call(self, node: ir.Call) -> Places:
@@ -274,7 +269,7 @@ class _Tracker:
             if parameter.type.kind is Kind.REFERENCE:
                 self._storage.store(own, POINTER_SIZE, self._bound(argument))
             else:
-                self._store(own, parameter_type(parameter.type), self._value(argument))
+                self._store(own, parameter.type, self._value(argument))
         self._frame = frame
         self._statement(callee.body)
         self._frame = caller
@@ -293,7 +288,7 @@ class _Tracker:
         given = [(this, callee.pure or is_group_function(callee))]
         for position, argument in enumerate(node.arguments):
             is_declared = position < len(callee.parameters)
-            type = parameter_type((callee.parameters[position] if is_declared else argument).type)
+            type = (callee.parameters[position] if is_declared else argument).type
             if type.kind is Kind.REFERENCE:
                 given.append((self._bound(argument), callee.pure or type.const_element))
             elif type.kind is Kind.POINTER:

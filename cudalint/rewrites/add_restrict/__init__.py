@@ -101,8 +101,7 @@ def _unrestricted(subject: Subject) -> Iterator[ir.Variable]:
     for versions in zip(*lists, strict=False):
         first = versions[0]
         is_pointer = all(
-            each.type.kind in (ir.Kind.POINTER, ir.Kind.ARRAY) and each.span == first.span
-            for each in versions
+            each.type.kind is ir.Kind.POINTER and each.span == first.span for each in versions
         )
         if is_pointer and first.name and not is_restricted(subject.code, first):
             yield first

@@ -24,7 +24,7 @@ def qualifying(subject: Subject, parameter: ir.Variable) -> Edit | None:
     if plain := _after_star(code, positions):
         return plain
     is_alias = code[positions[-2]].is_word and not code.words(parameter.span) & RESTRICT
-    is_alias &= parameter.type.kind is ir.Kind.POINTER and "(*" not in parameter.type.name
+    is_alias &= not parameter.type.was_array and "(*" not in parameter.type.name
     return _before(code, positions[-1]) if is_alias and not is_template else None
 
 

@@ -101,9 +101,8 @@ class Replay:
         code, declarator = self._code, declarator_of(self._survey, variable)
         words = code.words(declarator.specifiers)
         is_deduced = words & {"auto", "decltype"} and not declarator.span.contains(definition.span)
-        if is_deduced or any(
-            definition.scope.get(x) is not self._place.scope.get(x) for x in words
-        ):
+        is_local = any(definition.scope.get(x) is not self._place.scope.get(x) for x in words)
+        if is_deduced or is_local or code.within(declarator.bounds):
             raise RefusalError(variable.span, f"the type of `{variable.name}` cannot be repeated")
         specifiers = code.text(declarator.specifiers)
         if stars := code.text(declarator.pointers):

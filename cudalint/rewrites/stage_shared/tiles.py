@@ -123,7 +123,8 @@ class Workshop:
             declarator = declarator_of(survey, variable)
             words = survey.code.words(declarator.specifiers)
             is_hidden = any(word in access.excerpt.scope for word in words)
-            if "*" in survey.code.spelling(declarator.pointers) and not is_hidden:
+            marks = survey.code.spelling(declarator.span._replace(end=declarator.bounds.end))
+            if marks.count("*") + marks.count("[") == 1 and not is_hidden:
                 return unqualified(survey, declarator.specifiers)
         if not _PLAIN_NAME.fullmatch(type.name) or type.name in access.excerpt.scope:
             raise RefusalError(access.span, "the type of this element has no plain name")
