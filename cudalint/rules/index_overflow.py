@@ -146,7 +146,8 @@ def _is_limit_of_narrow_index(widening: Widening, origins: Origins) -> bool:
 def _has_narrow_limit(widening: Widening, narrow: Container[ir.Variable | None]) -> bool:
     """As in `size_t i = ...; if (i < n)`, where `n` is an `int` or is among the `narrow`."""
     tree = tree_of(widening.owner)
-    match tree.user_of(widening.node):
+    above = (node for _, node in tree.steps_up(widening.node))
+    match next((node for node in above if not _is_no_smaller(node)), None):
         case ir.Declare(variable=index):
             tests = (node for node in tree.nodes if isinstance(node, ir.Binary))
             return any(
@@ -157,6 +158,13 @@ def _has_narrow_limit(widening: Widening, narrow: Container[ir.Variable | None])
                 if variable_of(tested) is index
             )
     return False
+
+
+def _is_no_smaller(node: ir.Node) -> bool:
+    """Than its operands, so that a limit on it holds for them too."""
+    return isinstance(node, ir.Cast) or (
+        isinstance(node, ir.Binary) and node.operator in ("+", "*")
+    )
 
 
 def _narrow_parameters(kernel: ir.Function, subject: Subject) -> set[ir.Variable]:
