@@ -19,6 +19,9 @@ STANDARD = {
     "automatic-unrolling": ["unroll"],
     "unmerging": ["unroll-unmerge:factor=2"],
     "staging": ["stage-shared"],
+    "layout": ["swap-axes", "pad-shared"],
+    "memory": ["promote-register", "add-restrict"],
+    "branches": ["distribute-branch"],
     "chains": ["unroll:factor=2,style=source+coarsen"],
 }
 PROGRAMS = {path.stem: read_program(path) for path in sorted(FIXTURES.iterdir()) if path != DIGEST}

@@ -3,7 +3,6 @@
 Rewrites are imported on demand, since most runs of `check` need none.
 """
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from cudalint.errors import unknown_name
 if TYPE_CHECKING:
     from cudalint.rewrites.rewrite import Rewrite
 
-_PLANNED = (
+REWRITE_NAMES = (
     "coarsen",
     "unroll",
     "unroll-unmerge",
@@ -26,8 +25,6 @@ _PLANNED = (
     "simplify-math",
     "widen-index",
 )
-_WRITTEN = {name.removesuffix(".py").replace("_", "-") for name in os.listdir(__path__[0])}
-REWRITE_NAMES = tuple(name for name in _PLANNED if name in _WRITTEN)
 
 
 def rewrite_named(name: str) -> "Rewrite":

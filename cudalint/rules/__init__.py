@@ -3,7 +3,6 @@
 Rules are imported on demand, since they bring in the whole analysis.
 """
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
 
 Severity: TypeAlias = Literal["hint", "warning", "error"]
 
-_PLANNED = (
+RULE_NAMES = (
     "uncoalesced-access",
     "bank-conflict",
     "divergent-branch",
@@ -32,8 +31,6 @@ _PLANNED = (
     "unroll-opportunity",
     "missing-restrict",
 )
-_WRITTEN = {name.removesuffix(".py").replace("_", "-") for name in os.listdir(__path__[0])}
-RULE_NAMES = tuple(name for name in _PLANNED if name in _WRITTEN)
 OFF_BY_DEFAULT = frozenset({"missing-restrict"})
 
 

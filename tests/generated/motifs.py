@@ -109,6 +109,27 @@ def transpose(plan: Plan) -> list[Statement]:
     return _perhaps_repeated(plan, [plan.chance.choice(forms)])
 
 
+def filled_tile(plan: Plan) -> list[Statement]:
+    """Every thread runs it, before any guard."""
+    shape, cell = plan.chance.choice(
+        [
+            ("[16][32]", "[threadIdx.x][threadIdx.y]"),
+            ("[16][16]", "[threadIdx.x][threadIdx.y]"),
+            ("[2][16][RADIUS * 32]", "[1][threadIdx.x][threadIdx.y]"),
+            ("[16 * 32]", "[threadIdx.x * 32 + threadIdx.y]"),
+        ]
+    )
+    mirrored = cell.replace("threadIdx.x", "(blockDim.x - 1 - threadIdx.x)")
+    element = plan.chance.choice(["float", "double", "int", "short"])
+    lines = [f"__shared__ {element} tile{shape};", f"tile{cell} = x * 3 + y;", "__syncthreads();"]
+    return [several(*lines, f"const float mirrored = tile{mirrored};")]
+
+
+def tile_reader(plan: Plan) -> list[Statement]:
+    extra = plan.pick({"1": 6, "sizeof(tile)": 1, "((const char*)tile != nullptr)": 1})
+    return [_folding(plan, f"mirrored + {extra}")]
+
+
 def twin_arms(plan: Plan) -> list[Statement]:
     """A branch that divides a warp, whose arms have costly work in common."""
     chance = plan.chance

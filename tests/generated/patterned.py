@@ -7,6 +7,7 @@ is likely to be a fault.
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from rewriting.programs import DIGEST, Program
 
@@ -18,6 +19,11 @@ Motif = Callable[[Plan], list[Statement]]
 
 _FEATURE_SHARES = {"braces on their own lines": 0.25, "comments": 0.3, "restrict": 0.3}
 _BLOCKS = ((32, 1, 1), (24, 1, 1), (64, 1, 1), (8, 8, 1), (16, 4, 1), (4, 16, 1), (5, 3, 1))
+_INDICES = (
+    "int # = blockIdx.# * blockDim.# + threadIdx.#;",
+    "const int # = threadIdx.# + blockDim.# * blockIdx.#;",
+    "int t# = threadIdx.#, # = blockIdx.# * blockDim.# + t#;",
+)
 _INPUTS = {
     "image": "w * h",
     "common": "depth",
@@ -28,10 +34,17 @@ _INPUTS = {
 _OUTPUTS = {"out": "w * h", "rows": "w * depth"}
 
 
-def patterned_kernel(chance: Random, motif: Motif, *, is_flat: bool | None = None) -> RandomKernel:
-    """`is_flat` says whether its block must have one dimension, or two."""
+class Pattern(NamedTuple):
+    spec: str
+    motif: Motif
+    needs_rows: bool = False
+    """Its block has two dimensions."""
+    prelude: Motif = lambda _: []
+
+
+def patterned_kernel(chance: Random, pattern: Pattern) -> RandomKernel:
     features = frozenset(name for name, share in _FEATURE_SHARES.items() if chance.random() < share)
-    block = chance.choice([each for each in _BLOCKS if is_flat in (None, each[1] == 1)])
+    block = chance.choice([each for each in _BLOCKS if each[1] > 1 or not pattern.needs_rows])
     plan = Plan(chance, features, block, UNIFORM, 0)
     pointer = "float* __restrict__" if plan.has("restrict") else "float*"
     arrays = [*(f"const {pointer} {x}" for x in _INPUTS), *(f"{pointer} {x}" for x in _OUTPUTS)]
@@ -40,7 +53,7 @@ def patterned_kernel(chance: Random, motif: Motif, *, is_flat: bool | None = Non
         '#include "generated.cuh"',
         chance.choice(["#define RADIUS 2", "constexpr int RADIUS = 1;"]),
         "",
-        *braced(plan, head, _body(plan, motif)),
+        *braced(plan, head, _body(plan, pattern)),
         "",
         *_host_code(plan),
         "",
@@ -51,27 +64,22 @@ def patterned_kernel(chance: Random, motif: Motif, *, is_flat: bool | None = Non
     return RandomKernel(program, block, 1 + (block[1] > 1), ())
 
 
-def _body(plan: Plan, motif: Motif) -> list[Statement]:
+def _body(plan: Plan, pattern: Pattern) -> list[Statement]:
     chance = plan.chance
-    indices = [
-        several(chance.choice(forms).replace("#", axis))
-        for axis in "xy"[: 1 + (plan.block[1] > 1)]
-        for forms in [
-            (
-                "int # = blockIdx.# * blockDim.# + threadIdx.#;",
-                "const int # = threadIdx.# + blockDim.# * blockIdx.#;",
-                "int t# = threadIdx.#, # = blockIdx.# * blockDim.# + t#;",
-            )
-        ]
-    ]
+    axes = "xy" if plan.block[1] > 1 else "x"
+    indices = [several(chance.choice(_INDICES).replace("#", axis)) for axis in axes]
     indices += [several("const int y = 0;")] * (plan.block[1] == 1)
     first = chance.choice(["0", "1.5f", "image[y * w + x]", "60 / (w - x)"])
-    work = [several(f"float sum = {first};"), *motif(plan), simple("out[y * w + x] += sum;")]
+    work = [
+        several(f"float sum = {first};"),
+        *pattern.motif(plan),
+        simple("out[y * w + x] += sum;"),
+    ]
     work = [commented(plan, each) for each in work]
     further = ["x > 2", "x % 3 != 1", "x + y < w", "y >= 1", "image[y * w + x] > 200", "w > 9"]
     if plan.happens(0.4):
         work = _guarded(plan, [chance.choice(further)], work)
-    return [*indices, *_guarded(plan, ["x < w", "y < h"], work)]
+    return [*indices, *pattern.prelude(plan), *_guarded(plan, ["x < w", "y < h"], work)]
 
 
 def _guarded(plan: Plan, tests: list[str], work: list[Statement]) -> list[Statement]:

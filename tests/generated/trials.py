@@ -11,21 +11,27 @@ from rewriting.programs import Program, Refused, rewritten
 
 from generated import motifs
 from generated.kernels import FILE, KERNEL, RandomKernel, random_kernel
-from generated.patterned import patterned_kernel
+from generated.patterned import Pattern, patterned_kernel
 
 GENERAL = ("coarsen-thread", "coarsen-block", "unroll", "unroll-unmerge", "chain")
 """They apply to kernels of any kind."""
 PATTERNED = {
-    "strips": ("stage-shared", motifs.strip, None),
-    "stencils": ("stage-shared", motifs.stencil, None),
-    "convolutions": ("stage-shared", motifs.convolution, None),
-    "transposes": ("stage-shared", motifs.transpose, False),
-    "own-ranges": ("stage-shared:array=out", motifs.accumulator, None),
-    "accumulators": ("promote-register", motifs.accumulator, None),
-    "twin-arms": ("distribute-branch", motifs.twin_arms, None),
-    "axes": ("swap-axes+stage-shared+add-restrict", motifs.strip, False),
+    "strips": Pattern("stage-shared", motifs.strip),
+    "stencils": Pattern("stage-shared", motifs.stencil),
+    "convolutions": Pattern("stage-shared", motifs.convolution),
+    "transposes": Pattern("stage-shared", motifs.transpose, needs_rows=True),
+    "own-ranges": Pattern("stage-shared:array=out", motifs.accumulator),
+    "swap-axes": Pattern("swap-axes", motifs.transpose, needs_rows=True),
+    "pad-shared": Pattern("pad-shared", motifs.tile_reader, True, motifs.filled_tile),
+    "distribute-branch": Pattern("distribute-branch", motifs.twin_arms),
+    "promote-register": Pattern("promote-register", motifs.accumulator),
+    "add-restrict": Pattern("add-restrict", motifs.strip),
+    "use-float": Pattern("use-float", motifs.arithmetic),
+    "simplify-math": Pattern("simplify-math", motifs.arithmetic),
+    "widen-index": Pattern("widen-index", motifs.arithmetic),
+    "memory-chain": Pattern("swap-axes+stage-shared+coarsen", motifs.strip, True),
 }
-"""Each with its spec, the motif that it needs, and whether the block must have one dimension."""
+"""These need a kernel with something for them to do."""
 FAMILIES = (*GENERAL, *PATTERNED)
 _SHARE_OF_CHAINS = 0.3
 
@@ -68,8 +74,7 @@ def run_trials(seeds: Iterable[int], families: Sequence[str] = FAMILIES) -> list
 def _kernel(seed: int, family: str) -> RandomKernel:
     if family not in PATTERNED:
         return random_kernel(Random(seed))
-    _, motif, is_flat = PATTERNED[family]
-    return patterned_kernel(Random(f"{seed} {family}"), motif, is_flat=is_flat)
+    return patterned_kernel(Random(f"{seed} {family}"), PATTERNED[family])
 
 
 def _attempt(seed: int, kernel: RandomKernel, family: str) -> Trial:
@@ -109,4 +114,4 @@ def _spec(chance: Random, kernel: RandomKernel, family: str, *, may_name_line: b
         case "chain":
             steps = (chance.choice(GENERAL[:-1]) for _ in range(2))
             return "+".join(_spec(chance, kernel, step, may_name_line=False) for step in steps)
-    return PATTERNED[family][0] if family in PATTERNED else family
+    return PATTERNED[family].spec if family in PATTERNED else family
