@@ -170,3 +170,8 @@ def test_the_encoding_and_line_ends_are_kept(project, encoding):
     folder = project({"a.cu": saved(TILE)})
     fix(write=True)
     assert (folder / "a.cu").read_bytes() == saved(PADDED)
+
+
+def test_a_launch_that_is_out_of_sight_is_not_left_wrong(project):
+    project({"a.cu": named("product", PRODUCT)})
+    assert "swap-axes" not in {each.fix.spec for each in fix(unsafe=True).fixed}

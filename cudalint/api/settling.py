@@ -70,9 +70,11 @@ def _next_fix(draft: Draft, unsafe: bool) -> tuple[Draft, Fixed] | None:
     candidates = [(each, fix) for each in found for fix in _allowed(each, unsafe)]
     for diagnostic, fix in sorted(candidates, key=lambda x: x[1].spec.startswith(_LAST_RESORT)):
         try:
-            after, _ = applied(draft, *parse_specs([fix.spec]))
+            after, plan = applied(draft, *parse_specs([fix.spec]))
         except RefusalError:
             continue
+        if plan.relaunch and not any(each.launches for each in draft.subject().usage.callers):
+            continue  # Its launches are out of sight, and would be left wrong.
         changes = after.changes_from(draft.target)
         if changes and all(_is_ours(draft.target, each.path) for each in changes):
             return after, Fixed(diagnostic.rule, diagnostic.path, diagnostic.kernel, fix)
