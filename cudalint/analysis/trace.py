@@ -95,6 +95,9 @@ class Barrier(NamedTuple):
     early_returns: list[Guard]
     """The tests on which some threads returned from the helper that holds it."""
     path: Path = ()
+    twins: tuple[Guard, ...] = ()
+    """Those of `guards` whose other side takes whole warps to as many barriers of its own."""
+    is_second_twin: bool = False
 
 
 class Invocation(NamedTuple):

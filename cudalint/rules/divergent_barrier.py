@@ -36,6 +36,8 @@ __global__ void reverse(float* x, int n) {
   `continue` count as tests, and helpers are followed.
 - Threads that return from the kernel count as arrived, so an early return is not reported. A return
   from a helper is, if those threads go on to another barrier.
+- It is silent where whole warps take different arms of an `if`, and each arm has as many barriers.
+  The hardware counts the warps that arrive, wherever they are.
 - It is a warning where a size decides, and the test can part only whole warps. Such sizes are
   usually chosen to fill the block, so a loop with a row for each warp is reported only if a launch
   gives a size that does not.
@@ -72,6 +74,8 @@ def check(trace: Trace) -> Iterator[Finding]:
 
 
 def _may_part(guard: Guard, barrier: Barrier) -> bool:
+    if guard in barrier.twins:
+        return False
     if guard.is_certain:
         return True
     if guard.spread & UNEXPLAINED or _deals_rows_to_warps(guard):

@@ -8,11 +8,11 @@ from cudalint.analysis.domain import conditions, lanes
 from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.joins import join
 from cudalint.analysis.domain.polynomial import known
-from cudalint.analysis.domain.values import Value
+from cudalint.analysis.domain.values import Value, spread_of
 from cudalint.analysis.interpreter import sharing
 from cudalint.analysis.interpreter.conversions import as_integer
 from cudalint.analysis.interpreter.machine import Flow, Machine
-from cudalint.analysis.trace import Arm, Branch
+from cudalint.analysis.trace import Arm, Barrier, Branch, Guard
 from cudalint.source import Span
 
 Action = Callable[[], Value | None]
@@ -53,9 +53,11 @@ def fork(
             and all(escape.target == "return" for escape in machine.escapes[waiting:])
             and not machine.trace.barriers_since(events)
         )
+    own = [guard for _, guards, _ in sides for guard in guards]
+    if own and not spread_of(condition, entry.possible) & lanes.ACROSS_LANES:
+        _pair_barriers(machine, own, start, events)
     if one_side_returns:
         # `if (done) return; else { ... }` is an early return, however it is written.
-        own = [guard for _, guards, _ in sides for guard in guards]
         for barrier in machine.trace.barriers_since(start):
             barrier.guards[:] = [guard for guard in barrier.guards if guard not in own]
 
@@ -68,6 +70,26 @@ def fork(
     if not condition.is_decided(entry.possible):
         return result, None
     return result, _record(machine, span, condition, arms)
+
+
+def _pair_barriers(machine: Machine, own: list[Guard], first_arm: int, second_arm: int) -> None:
+    """Warps that wait at different barriers still release each other."""
+    events = machine.trace.events
+    barriers = {
+        position: event
+        for position, event in enumerate(events[first_arm:], first_arm)
+        if isinstance(event, Barrier)
+    }
+    arms = [
+        position >= second_arm for position, each in barriers.items() if not each.is_second_twin
+    ]
+    if arms.count(True) != arms.count(False):
+        return
+    for position, barrier in barriers.items():
+        events[position] = barrier._replace(
+            twins=(*barrier.twins, *own),
+            is_second_twin=barrier.is_second_twin or position >= second_arm,
+        )
 
 
 def run_switch(machine: Machine, switch: ir.Switch) -> None:
