@@ -3,8 +3,8 @@
 python benchmarks/fix_survey.py FOLDER [--nvcc-flag=FLAG]... [--jobs N] [--keep DIR]
 
 Each unit that the fixes reach is compiled before and after, each changed kernel is verified against
-its original on the CPU, and the fixes are run again. nvcc runs in the folder and in its copy, so give
-it relative paths.
+its original on the CPU, and the fixes are run again. nvcc runs in the folder and in its copy, so
+give it relative paths.
 """
 
 import argparse
