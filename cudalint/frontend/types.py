@@ -183,12 +183,30 @@ def _is_a_value(members: list[Cursor]) -> bool:
         part for each in defaults for part in clang.children(each) if part.kind == kinds.BLOCK
     )
     is_simple = all(clang.is_defaulted(each) or _is_defined_for_device(each) for each in defaults)
+    fields = (each for each in members if each.kind == kinds.FIELD)
     return (
         (bool(defaults) or not constructors)
         and is_simple
+        and not any(map(_depends_on_the_run, [*defaults, *fields]))
         and not any(map(clang.children, bodies))
         and all(map(clang.is_defaulted, copies))
     )
+
+
+def _depends_on_the_run(cursor: Cursor) -> bool:
+    """Whether an initialiser in it reads a variable, or calls a function of the user's."""
+    if cursor.kind in (kinds.NAME, kinds.CALL):
+        named = clang.referenced(cursor)
+        is_library = clang.in_system_header(clang.location(named))
+        if named.kind == kinds.VARIABLE and (
+            is_library or not clang.is_const(clang.type_of(named))
+        ):
+            return True
+        # A default constructor is judged with its own class.
+        is_default = named.kind == kinds.CONSTRUCTOR and not clang.arguments(cursor)
+        if named.kind in kinds.FUNCTIONS and not is_library and not is_default:
+            return True
+    return any(map(_depends_on_the_run, clang.children(cursor)))
 
 
 def _is_defined_for_device(function: Cursor) -> bool:

@@ -150,10 +150,19 @@ def _unmodelled(node: ir.Node) -> str:
         lifetime = node.type.lifetime if is_made else ir.Lifetime.PLAIN
         if lifetime is ir.Lifetime.HIDDEN or (lifetime is not ir.Lifetime.PLAIN and is_unseen):
             return f"making or destroying a `{node.type.name}`"
+    if isinstance(node, ir.Call) and callee and _may_call_back(node, callee):
+        return f"`{callee.name}`, through the object that it is given,"
     is_trivial = isinstance(node, ir.Construct) and not node.arguments
     if callee and not callee.library and not callee.body and not is_trivial:
         return f"`{callee.name}`, whose body is not in this file or its headers,"
     return ""
+
+
+def _may_call_back(call: ir.Call, callee: ir.Function) -> bool:
+    """As `std::for_each` does, whose stub has no body to show it."""
+    is_stub = callee.library and not callee.body
+    is_algorithm = is_stub and os.path.basename(callee.span.path) == "algorithm"
+    return is_algorithm and any(each.type.kind is ir.Kind.RECORD for each in call.arguments)
 
 
 def _helpers(subject: Subject) -> Iterator[ir.Function]:

@@ -10,7 +10,9 @@ from cudalint.analysis.cooperation import reached
 from cudalint.rewrites import legality
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
+from cudalint.rewrites.uses import Uses, leading_positions
 
+_OF_SHAPE = frozenset({"__cluster_dims__", "__block_size__"})
 _ASSUMED = {
     Order.ROUNDS: "atomic sums of floats may be rounded in another order",
     Order.MAY_SHOW: "no result depends on the order in which threads reach their atomics",
@@ -18,8 +20,17 @@ _ASSUMED = {
 
 
 def require_free_shape(subject: Subject) -> None:
-    for word in subject.code.words(subject.kernel.span) & {"__cluster_dims__", "__block_size__"}:
-        raise RefusalError(subject.kernel.name_span, f"`{word}` fixes the shape of the launch")
+    """The attribute may be on a prototype, or in a macro that the tree shows nothing of."""
+    texts = [subject.sources[path].latin1 for path in subject.files]
+    if not any(word in text for word in _OF_SHAPE for text in texts):
+        return
+    for code, name, _ in Uses(subject).declarations:
+        end = at = code.position(name.start)
+        while code[end].text not in ("", ";", "{"):
+            end += 1
+        head = code.span_of(range(min(leading_positions(code, name), default=at), end))
+        for word in sorted(code.words(head) & _OF_SHAPE):
+            raise RefusalError(name, f"`{word}` fixes the shape of the launch")
 
 
 def require_no_lockstep(subject: Subject) -> None:

@@ -70,8 +70,12 @@ constexpr auto &get(Pair &&both) {
 // These have bodies because array bounds and template arguments call them.
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
-template <class T, class Less> const T &min(const T &, const T &, Less);
-template <class T, class Less> const T &max(const T &, const T &, Less);
+template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) {
+  return less(b, a) ? b : a;
+}
+template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) {
+  return less(a, b) ? b : a;
+}
 template <class T> constexpr T min(initializer_list<T> values) {
   T least = *values.begin();
   for (const T &value : values) least = value < least ? value : least;
