@@ -67,8 +67,7 @@ def _fits(value: Polynomial, launch: LaunchSite) -> bool:
     origins = value.origins
     if any(origins & extent.origins for extent in launch.block):
         return True
-    quotients = (extent.symbol.quotient_of for extent in launch.grid if extent.symbol)
-    if any(quotient and quotient[0] == value for quotient in quotients):
+    if any(_rounds_down(extent, value) for extent in launch.grid):
         return True
     return any(
         origins & tested.origins
@@ -77,3 +76,12 @@ def _fits(value: Polynomial, launch: LaunchSite) -> bool:
         )
         for relation, tested in launch.facts
     )
+
+
+def _rounds_down(extent: Polynomial, value: Polynomial) -> bool:
+    """As `n / 256` and `n * m / size` do `n`, and `(n + 255) / 256` does not."""
+    match extent.symbol and extent.symbol.definition:
+        case "/", dividend, _:
+            is_product = len(dividend.terms) == 1 and value.symbols <= dividend.symbols
+            return dividend == value or is_product
+    return False

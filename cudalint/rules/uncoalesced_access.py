@@ -54,7 +54,6 @@ from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.analysis.neighbours import SectorSharing
 from cudalint.analysis.trace import Access, Site, Trace
-from cudalint.rewrites import REWRITE_NAMES
 from cudalint.rewrites.subject import Subject
 from cudalint.rules import wording
 from cudalint.rules.finding import Finding, Rule, no_findings
@@ -144,7 +143,7 @@ def _helped_by_swap(trace: Trace, subject: Subject) -> set[Site]:
 def _fixes(access: Access, helped_by_swap: set[Site]) -> Iterator[str]:
     if access.site in helped_by_swap:
         yield "swap-axes"
-    if access.name.isidentifier() and "stage-shared" in REWRITE_NAMES:
+    if access.name.isidentifier():
         yield f"stage-shared:array={access.name},line={{line}}"
 
 
