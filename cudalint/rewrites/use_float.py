@@ -55,7 +55,7 @@ too, which is listed where it may have others.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from cudalint import ir
 from cudalint.analysis.numeric.folding import (
@@ -74,6 +74,7 @@ from cudalint.analysis.numeric.promotion import (
     surviving_promotions,
 )
 from cudalint.analysis.numeric.trees import (
+    FUNCTIONS_KEPT,
     decides_something,
     is_implied,
     tree_of,
@@ -179,7 +180,7 @@ def _means_float(instance: FunctionText, alias: TypeName) -> bool:
 def _sharing_text(instance: FunctionText, promotions: list[Promotion]) -> list[Promotion]:
     """This instance's that have a literal or a call in the same place, as a macro may cause."""
     places = {_place(part) for each in promotions for part in each.parts} - {None}
-    found = [p for p in promotions_in(instance.function) if places & set(map(_place, p.parts))]
+    found = [each for each, own in _places_in(instance.function) if places & own]
     parts = [part for each in found for part in each.parts]
     mended = set(map(id, parts))
     for span, kind in filter(None, map(_place, parts) if found else places):
@@ -190,6 +191,11 @@ def _sharing_text(instance: FunctionText, promotions: list[Promotion]) -> list[P
             if is_twin and not (isinstance(node, ir.Constant) and is_float(node.type)):
                 raise RefusalError(span, "a macro or another instance also uses this as a double")
     return found
+
+
+@lru_cache(FUNCTIONS_KEPT)
+def _places_in(function: ir.Function) -> list[tuple[Promotion, set[tuple[Span, type] | None]]]:
+    return [(each, set(map(_place, each.parts))) for each in promotions_in(function)]
 
 
 def _place(part: ir.Expression) -> tuple[Span, type] | None:

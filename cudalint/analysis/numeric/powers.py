@@ -1,12 +1,20 @@
 """Powers that are computed in a general way, though a special one is far shorter."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.numeric.folding import is_double, is_float, math_function, value_of
 from cudalint.analysis.numeric.origins import origins_in
-from cudalint.analysis.numeric.trees import Tree, routes_from, tree_of, unconverted, written_type
+from cudalint.analysis.numeric.trees import (
+    FUNCTIONS_KEPT,
+    Tree,
+    routes_from,
+    tree_of,
+    unconverted,
+    written_type,
+)
 
 _WHOLE_EXPONENTS = (*range(-8, 0), *range(2, 9))
 """Eight factors are off by under 4 units in the last place, which is what `powf` promises."""
@@ -48,13 +56,16 @@ def slow_powers(kernel: ir.Function) -> Iterator[Power]:
                 yield each
 
 
-def powers_in(function: ir.Function) -> Iterator[Power]:
+@lru_cache(FUNCTIONS_KEPT)
+def powers_in(function: ir.Function) -> list[Power]:
     tree = tree_of(function)
+    found: list[Power] = []
     for node in tree.nodes:
         if isinstance(node, ir.Call) and math_function(node) == "pow":
-            yield from _of_pow(node, tree)
+            found += _of_pow(node, tree)
         elif isinstance(node, ir.Binary) and node.operator == "/":
-            yield from _of_division(node, tree)
+            found += _of_division(node, tree)
+    return found
 
 
 def _of_pow(call: ir.Call, tree: Tree) -> Iterator[Power]:

@@ -16,14 +16,13 @@ from cudalint.analysis.numeric.folding import (
     value_of,
 )
 from cudalint.analysis.numeric.origins import origins_in
-from cudalint.analysis.numeric.trees import routes_from, tree_of, written_type
+from cudalint.analysis.numeric.trees import FUNCTIONS_KEPT, routes_from, tree_of, written_type
 from cudalint.ir import Kind
 
 _ARITHMETIC = frozenset("+-*/")
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _SMALLEST_FLOAT = 2.0**-126
 _FIRST_WITHOUT_FRACTION = 2.0**23
-_FUNCTIONS_KEPT = 64
 
 
 class Promotion(NamedTuple):
@@ -61,7 +60,7 @@ class _Form(Enum):
     DOUBLE = auto()
 
 
-@lru_cache(_FUNCTIONS_KEPT)
+@lru_cache(FUNCTIONS_KEPT)
 def promotions_in(function: ir.Function) -> list[Promotion]:
     """Whether or not any FP64 is left of them."""
     ends = (each for node in tree_of(function).nodes for each in _ending_at(node, function))

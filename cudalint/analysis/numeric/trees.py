@@ -9,7 +9,7 @@ from cudalint.analysis.cooperation import callee_of
 from cudalint.analysis.numeric.folding import value_of
 from cudalint.source import Span
 
-_KEPT = 64
+FUNCTIONS_KEPT = 64
 
 
 class Place(Protocol):
@@ -51,7 +51,7 @@ class Tree:
         return not any(_is_skipped(child, parent) for child, parent in self.steps_up(node))
 
 
-@lru_cache(_KEPT)
+@lru_cache(FUNCTIONS_KEPT)
 def tree_of(function: ir.Function) -> Tree:
     return Tree(function)
 

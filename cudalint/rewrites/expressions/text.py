@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
 from cudalint import ir
-from cudalint.analysis.numeric.trees import is_implied, tree_of
+from cudalint.analysis.numeric.trees import FUNCTIONS_KEPT, is_implied, tree_of
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.legality import require_no_directives
 from cudalint.rewrites.macros import PASTE
@@ -17,7 +17,6 @@ from cudalint.source.edits import Edit
 
 _INSPECTING = frozenset({PASTE, "sizeof", "decltype", "typeof", "__typeof__", "auto"})
 _LOOSER_THAN_A_PRODUCT = frozenset({"+", "-", "<", "<=", ">", ">=", "==", "!=", "&&", "||", ","})
-_FUNCTIONS_KEPT = 32
 
 
 class FunctionText:
@@ -142,7 +141,7 @@ class FunctionText:
         )
 
 
-@lru_cache(_FUNCTIONS_KEPT)
+@lru_cache(FUNCTIONS_KEPT)
 def text_of(subject: Subject, function: ir.Function) -> FunctionText:
     return FunctionText(subject, function)
 
