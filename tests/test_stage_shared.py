@@ -113,3 +113,94 @@ def test_a_store_in_the_loop_is_assumed_not_to_reach_the_tile(project):
 def test_it_refuses_when_the_launch_shows_that_it_does(project):
     project({"a.cu": matrix_vector(update="y[row]", arguments="a, y, y")})
     assert staged().refusal.line == 9
+
+
+def test_a_strided_store_goes_through_a_tile(project):
+    body = "c[column * m + row] = a[row * n + column];"
+    project({"a.cu": PRODUCT.replace("ROW", "y").replace("COLUMN", "x").replace("BODY", body)})
+    assert staged().safety == "safe"
+    assert sectors_saved("stage-shared") >= 4
+
+
+def test_a_square_block_of_unknown_side_has_at_most_32(project):
+    program = COALESCED.replace("dim3(32, 32)", "dim3(side, side)")
+    project({"a.cu": program.replace("float* c) {", "float* c, int side) {")})
+    assert "if (blockDim.x > 32 || blockDim.y > 32) __trap();" in staged().diff
+
+
+def line_kernel(body, before="", parameter="const float* in"):
+    return f"""\
+{before}
+static __global__ void k({parameter}, float* out, int n) {{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = 0;
+    {body}
+    out[i] = sum;
+}}
+void run({parameter}, float* out, int n) {{ k<<<2, 64>>>(in, out, n); }}
+"""
+
+
+SWITCHED_RADIUS = "#ifndef R\n#define R 2\n#endif\n"
+SUM = "for (int j = 0; j < n; ++j) sum += in[j];"
+
+
+def test_a_halo_is_tied_to_a_macro_that_is_worked_out(project):
+    before = SWITCHED_RADIUS + "#define WIDTH (2 * R + 1)"
+    project({"a.cu": line_kernel("for (int j = 0; j < WIDTH; ++j) sum += in[i + j];", before)})
+    assert "static_assert(WIDTH == 5," in staged().diff
+
+
+def test_a_halo_that_cannot_be_tied_is_an_assumption(project):
+    before = SWITCHED_RADIUS + "#define AHEAD(x) ((x) + R)"
+    project({"a.cu": line_kernel("sum = in[i] + in[AHEAD(i)];", before)})
+    assert "no other -D changes the stencil's shape through `R`" in staged().assumptions
+
+
+def test_a_type_that_the_tile_cannot_follow_is_an_assumption(project):
+    before = "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n"
+    before += "struct Body { real mass; };"
+    project({"a.cu": line_kernel(SUM.replace("[j]", "[j].mass"), before, "const Body* in")})
+    assert any("is a `float` under every -D" in each for each in staged().assumptions)
+
+
+@pytest.mark.parametrize(
+    ("program", "tile"),
+    [
+        (line_kernel(SUM, "typedef const float fixed;", "fixed* in"), "float in_tile[64]"),
+        (line_kernel(SUM.replace("[j]", "[j \\\n + 1]")), "float in_tile[64]"),
+        (
+            line_kernel(SUM.replace("[j]", "[0][j]"), "typedef float real;", "const real in[][99]"),
+            "real in_tile[64]",
+        ),
+        (
+            f"namespace own {{\n__device__ float2 min(float2);\n{line_kernel(SUM)}}}\n",
+            "float in_tile[64]",
+        ),
+    ],
+)
+def test_it_copes_with_a_spelling(project, program, tile):
+    project({"a.cu": program})
+    assert f"__shared__ {tile};" in staged().diff
+
+
+def test_a_store_by_threads_that_then_leave_assumes_nothing(project):
+    body = "if (i == 0) { out[i] = in[i]; return; } sum = in[i - 1] + in[i] + in[i + 1];"
+    project({"a.cu": line_kernel(body)})
+    assert staged().safety == "safe"
+
+
+def test_a_store_between_two_reads_is_assumed_not_to_reach_them(project):
+    body = "if (i > 0) { out[i] = in[i - 1]; } sum = in[i] + in[i + 1];"
+    project({"a.cu": line_kernel(body)})
+    assert staged().assumptions == ("`in` does not overlap `out`",)
+
+
+@pytest.mark.parametrize(
+    ("guard", "reuse"),
+    [("i < n", [64]), ("threadIdx.x < 16", [16]), ("threadIdx.x < 4", []), ("i == 0", [])],
+)
+def test_the_hint_counts_the_threads_that_read(project, guard, reuse):
+    project({"a.cu": line_kernel(f"if ({guard}) {SUM}")})
+    found = cudalint.check("a.cu", select=["shared-reuse"]).diagnostics
+    assert [each.metrics["reuse"] for each in found] == reuse

@@ -38,7 +38,7 @@ __global__ void pull(const float* places, float* forces, int n) {
 - A loop that may run 16 times or more reads elements that at least 8 threads have in common, or a
   stencil reads at least 5 neighbours.
 - Once for a kernel, at the most costly such place, and only if `stage-shared` applies there.
-- It is silent on a kernel that already uses shared memory.
+- It is silent on a kernel that already uses shared memory, and where a guard leaves few threads.
 - It is a hint because the barriers can cost more than the caches did. `cudalint verify` measures
   that on a GPU.
 - `metrics` holds `reuse`: about how many threads read each element.
@@ -66,14 +66,19 @@ def examine(trace: Trace, subject: Subject) -> Iterator[Finding]:
     if not _may_gain(trace) or not (found := _best(subject, trace.function)):
         return
     first = found.accesses[0]
+    made = (each for each in trace.accesses if each.site.span == first.excerpt.node.span)
+    readers = max((each.threads.bit_count() for each in made), default=found.reuse)
+    if readers < min(found.reuse, _LEAST_SHARERS):
+        return
+    reuse = min(found.reuse, readers)
     yield Finding(
         "hint",
         Site(first.span),
-        f"about {found.reuse} threads of a block load each element of `{first.array.name}`",
+        f"about {reuse} threads of a block load each element of `{first.array.name}`",
         "neighbours read this too" if found.is_stencil else "the same for many threads",
         "load each element once, into shared memory",
-        cost=found.reuse,
-        metrics={"reuse": found.reuse},
+        cost=reuse,
+        metrics={"reuse": reuse},
         fixes=("stage-shared:line={line}",),
     )
 

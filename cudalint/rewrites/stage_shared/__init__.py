@@ -54,7 +54,7 @@ void run(const float* matrix, float* sums, int rows, int columns) {
 - **A shared strip.** The access moves with a loop, and is the same for all threads along an axis,
   as in a matrix product or n-body. The loop is cut into strips, which those threads load together.
 - **A transposed tile.** It is strided across lanes, and contiguous along a loop or along y, as in
-  row sums or a transpose. A padded tile is loaded coalesced, and copied back if the loop writes it.
+  row sums or a transpose. A padded tile is loaded coalesced, and copied back if it is written.
 - **A halo.** It has neighbours at constant distances: written out, or swept by loops of constant
   trips, which may clamp the index. The threads at an edge of the block load the halo.
 - **The block's own range.** It stays on the block's elements through a loop. They are copied in
@@ -71,10 +71,13 @@ Without `array`, it stages all that it can in the chosen loop or stencil.
 
 - Each load is one that some thread would have made, under that thread's own tests, so sizes need
   not be multiples of the tile. The order of floating-point operations is kept.
-- A guard or early return round a loop becomes a flag, so that every thread reaches the barriers.
+- A guard or early return round a loop becomes a flag, so that every thread reaches the barriers. A
+  grid-stride loop round a shared strip goes on until its last thread is done.
+- An element may be read through a local pointer or reference, a macro, or `__ldg`.
+- A halo's width is a number. A `static_assert` ties it to the named constants that it came from.
 - A tile is sized for the largest block that is launched, and a larger block traps. Where no launch
-  gives the size, that is `--block`; failing that, 1,024 threads in one dimension, or 32 by 32.
-  Launches are not changed.
+  gives the size, that is `--block`; failing that, the most that the launch could have, or 32 by 32
+  if there is no launch. Launches are not changed.
 - A strip is shortened, down to 8 iterations, until all shared memory fits in 48 KB.
 - A loop's counter must stay 2,048 short of its type's limit.
 
@@ -82,10 +85,11 @@ Without `array`, it stages all that it can in the chosen loop or stencil.
 
 - An index, or a test that decides whether an element is read, that depends on data. One guard of
   that kind is no obstacle where the whole block reads the same elements.
-- A loop that threads run a different number of times, as a grid-stride loop; that does not count up
-  by 1; that has a `break`, `return`, barrier or warp operation; or whose counter is read
-  afterwards.
-- An access in a helper, or whose address is taken.
+- A loop that threads run a different number of times; that does not count up by 1; that has a
+  `break`, `return`, barrier or warp operation; or whose counter is read afterwards.
+- An index that is not linear in `threadIdx`, as a row found by `id / n`, and neighbours that are
+  written out and clamped one by one.
+- An access in a helper, or whose address is taken, and a struct with its own way of being copied.
 - A write that may reach the staged elements meanwhile, or a launch that passes one buffer for both.
 - `volatile`, `goto`, a loop that may wait for another thread, an atomic whose order decides a
   value, and [what any rewrite refuses](../rewrite.md#refusals).
@@ -94,7 +98,10 @@ Without `array`, it stages all that it can in the chosen loop or stencil.
 
 A race-free kernel gives the same bits. It is `unsafe` if a pointer that is written meanwhile could
 overlap the staged one, or if code outside the project could launch a larger block. Where threads
-use one another's elements of the block's own range, it also assumes that they never leave it.
+use one another's elements of the block's own range, it also assumes that they never leave it. It
+names any type or width of a halo that `-D` could change without the tile's following.
+
+Threads that differ only along an axis that an address ignores may store the same value in one cell.
 
 The first three forms follow the aims of Lin, Gao, Wan and Jiang (2014), and the last is from Lou
 and Muller (2024). How tiles are loaded and guarded is cudalint's own.
@@ -143,7 +150,8 @@ def _require_stageable(subject: Subject) -> None:
 
 
 def _is_alike(first: Opportunity, second: Opportunity) -> bool:
-    return [each.span for each in first.accesses] == [each.span for each in second.accesses]
+    own, theirs = ([x.place, *(each.span for each in x.accesses)] for x in (first, second))
+    return own == theirs
 
 
 def _planned(
@@ -167,6 +175,7 @@ def _planned(
     axes = {axis for tile in staged[0].tiles for axis in tile.axes}
     assumptions = [
         *(assumption for each in staged for assumption in each.assumptions()),
+        *(tile.assumption for tile in staged[0].tiles if tile.assumption),
         *capacity.assumptions(axes, size),
         *thread_order.order_assumptions(subject),
         *legality.macro_assumptions(subject, subject.kernel.span),

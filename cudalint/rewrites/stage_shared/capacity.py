@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from math import isqrt, prod
 
 from cudalint import ir
 from cudalint.analysis.architectures import MOST_THREADS_PER_BLOCK
@@ -45,6 +46,9 @@ class Capacity:
             return max([subject.block[axis], *seen])
         if len(self.axes) == 1:
             return max(each.max_threads or MOST_THREADS_PER_BLOCK for each in subject.instances)
+        bounds = [_most_possible(site, axis) for site in self._sites]
+        if bounds and max(bounds) < MOST_THREADS_PER_BLOCK:
+            return max(bounds)
         if self._sites:
             reason = (
                 "the size of this block decides that of the tile; give its largest with --block"
@@ -102,6 +106,14 @@ class Capacity:
 
 def _is_sized(site: LaunchSite, axis: int) -> bool:
     return all(None not in symbol.options for symbol in site.block[axis].symbols)
+
+
+def _most_possible(site: LaunchSite, axis: int) -> int:
+    """What the limit on a block's threads leaves, as 32 for `dim3(side, side)`."""
+    if _is_sized(site, axis) and (seen := known_extents(site, axis)):
+        return max(seen)
+    room = MOST_THREADS_PER_BLOCK // prod(each.constant or 1 for each in site.block)
+    return isqrt(room) if site.block.count(site.block[axis]) > 1 else room
 
 
 def _static_bytes(functions: Iterable[ir.Function]) -> int:

@@ -26,7 +26,8 @@ class Comparison(NamedTuple):
             return None
         [side] = moving
         slope = algebra.number(algebra.slope(side.term.form, axis))
-        if not slope or not (side.node.type.signed or algebra.is_natural(side.term.form)):
+        is_steady = side.node.type.signed or algebra.is_natural(side.term.form)
+        if not slope or not is_steady or side.term.may_wrap:
             return None
         is_upper_bound = (side is self.left) == self.operator.startswith("<")
         return 1 if is_upper_bound == (slope > 0) else -1
@@ -44,6 +45,12 @@ class Test(NamedTuple):
     @property
     def is_uniform(self) -> bool:
         return not self.term.axes
+
+    @property
+    def singles_out(self) -> bool:
+        """Whether it is an equation in thread indices, which few threads satisfy."""
+        is_equation = self.comparison is not None and self.comparison.operator == "=="
+        return is_equation and self.term.is_total
 
     @property
     def is_repeatable(self) -> bool:
@@ -74,6 +81,13 @@ class Circuit(NamedTuple):
     @property
     def span(self) -> Span:
         return self.loop.head
+
+    def as_guard(self) -> "Control":
+        """If threads keep in step through a grid-stride loop, it is a test for a vote to settle."""
+        if self.is_uniform or not self.count:
+            return self
+        counter, bound = self.count.counter.term, self.count.bound.term
+        return Test(self.span, counter._replace(depends=counter.depends | bound.depends))
 
 
 Control: TypeAlias = Test | Circuit

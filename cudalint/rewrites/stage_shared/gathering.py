@@ -4,7 +4,7 @@ A load is the original access, worked out for some thread and iteration that wou
 under that thread's own tests. So nothing is touched that the original would not have touched.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.stage_shared.controls import Circuit, Control, Count, Test
 from cudalint.rewrites.stage_shared.replay import FIRST_THREAD, Replay
 from cudalint.rewrites.stage_shared.survey import Access, Place, Survey
-from cudalint.rewrites.stage_shared.terms import ANYTHING, Source
+from cudalint.rewrites.stage_shared.terms import Source
 from cudalint.rewrites.stage_shared.tiles import (
     Workshop,
     block_extent,
@@ -58,6 +58,16 @@ class Group(NamedTuple):
     @property
     def use(self) -> Use:
         return reduce(or_, (each.use for each in self.members))
+
+
+class _Way(NamedTuple):
+    """To tell whether any thread reads a cell."""
+
+    tests: list[Test]
+    threads: dict[int, str]
+    """For which the tests are worked out, by axis."""
+    searched: list[int]
+    needs_vote: bool = False
 
 
 def groups_of(accesses: Sequence[Access]) -> list[Group]:
@@ -113,8 +123,10 @@ class Gathering:
         if Use.WRITE in group.use and (self._sharing or Use.WRITE not in access.use):
             raise RefusalError(access.span, "not every thread that reads this element writes it")
         self._threads: dict[int, str] = {}
-        self._tests = self._deciding(controls)
-        self._copying(is_load=True, tile="")
+        self._searched: list[int] = []
+        """The axes along which a loading thread looks for one that reads its cell."""
+        self._tests: list[Test] = []
+        self._decide(controls)
         for each in group.members if strip else ():
             if (
                 strip
@@ -134,9 +146,10 @@ class Gathering:
             return []
         return self._copying(is_load=True, tile=self.tile.name, vote=vote * self.needs_vote)
 
-    def store(self) -> list[str]:
-        is_written = Use.WRITE in self.group.use
-        return self._copying(is_load=False, tile=self.tile.name) if is_written else []
+    def store(self, vote: str = "") -> list[str]:
+        if Use.WRITE not in self.group.use:
+            return []
+        return self._copying(is_load=False, tile=self.tile.name, vote=vote * self.needs_vote)
 
     @property
     def _dimensions(self) -> list[int | Strip]:
@@ -158,31 +171,48 @@ class Gathering:
             for each in self._dimensions
         ]
 
-    def _deciding(self, controls: Sequence[Control]) -> list[Test]:
-        """The tests under which some thread reads a cell, for the threads in `_threads`."""
-        tests = [each for each in controls if isinstance(each, Test)]
+    def _decide(self, controls: Sequence[Control]) -> None:
+        """Settle on the first way to tell which cells are read whose text can be written."""
         for each in controls:
             if isinstance(each, Circuit) and not each.is_uniform:
                 raise RefusalError(each.span, "not all threads of a block run this loop alike")
+        tests = [each for each in controls if isinstance(each, Test)]
         awkward = [x for x in tests if not x.is_repeatable or x.term.axes & {*self._sharing}]
+        refusals = []
+        for way in self._ways(tests, awkward):
+            self._tests, self._threads, self._searched, self.needs_vote = way
+            try:
+                self._copying(is_load=True, tile="")
+            except RefusalError as refusal:
+                refusals.append(refusal)
+            else:
+                return
+        if refusals:
+            raise refusals[0]
+        obstacle = next(each for each in awkward if not each.is_repeatable)
+        reason = "which elements are read depends on this, and the block cannot tell ahead"
+        raise RefusalError(obstacle.span, reason)
+
+    def _ways(self, tests: list[Test], awkward: Sequence[Test]) -> Iterator[_Way]:
+        """Cheapest first. The `awkward` tests are those that a cell's indices do not settle."""
         if (extremes := self._extremes(awkward)) is not None:
-            self._threads = extremes
-            return tests
-        own: set[Source] = {*self._kept, *([self._strip.count.symbol] if self._strip else ())}
-        for each in awkward:
-            is_outside = self._strip and any(each is other for other in self._place.controls)
-            is_separate = not self._kept or each.term.depends.isdisjoint(own)
-            if not is_outside or not is_separate:
-                reason = "which elements are read depends on this, and the block cannot tell ahead"
-                raise RefusalError(each.span, reason)
-        self.needs_vote = True
-        return [each for each in tests if not any(each is other for other in awkward)]
+            yield _Way(tests, extremes, [])
+        if awkward and all(map(self._suits_a_vote, awkward)):
+            yield _Way([x for x in tests if not any(x is each for each in awkward)], {}, [], True)
+        if awkward and all(each.is_repeatable for each in awkward):
+            axes = [x for x in self._sharing if any(x in each.term.axes for each in awkward)]
+            yield _Way(tests, _unranked(self._shop.local_name("reader"), axes), axes)
+
+    def _suits_a_vote(self, test: Test) -> bool:
+        """Whether it guards the whole loop, and has the same outcomes for every cell."""
+        is_outside = self._strip and any(test is each for each in self._place.controls)
+        return bool(is_outside) and test.term.depends.isdisjoint(self._kept)
 
     def _extremes(self, tests: Sequence[Test]) -> dict[int, str] | None:
         """On each axis that shares a cell, the thread that passes if any does."""
         algebra, found = self._shop.survey.algebra, {}
         for test in tests:
-            if not test.is_repeatable or not test.comparison or test.term.depends >= ANYTHING:
+            if not test.is_repeatable or not test.comparison:
                 return None
             for axis in test.term.axes & {*self._sharing}:
                 direction = test.comparison.direction(algebra, axis)
@@ -202,8 +232,16 @@ class Gathering:
         cell = tile + "".join(f"[{each}]" for each in self._indices(owners))
         element = replay.text(self.group.leader.excerpt)
         copy = f"{cell} = {element};" if is_load else f"{element} = {cell};"
-        body = [*setup, *replay.declarations, *shop.guarded(conditions, copy)]
-        return shop.layout.braced([head], body)
+        if not self._searched:
+            body = [*replay.declarations, *shop.guarded(conditions, copy)]
+            return shop.layout.braced([head], [*setup, *body])
+        reader = shop.local_name("reader")
+        search = (
+            f"for (unsigned {reader} = 0; {reader} < {threads_along(self._searched)}; ++{reader})"
+        )
+        found = shop.layout.braced([f"if ({' && '.join(conditions)})"], [copy, "break;"])
+        body = shop.layout.braced([search], [*replay.declarations, *found])
+        return shop.layout.braced([head], [*setup, *body])
 
     def _sharing_out(self) -> tuple[str, list[str], dict[int, str]]:
         """The threads that read the same elements each load some of them."""
@@ -233,3 +271,13 @@ class Gathering:
             f"for (unsigned {cell} = {rank_among(axes)}; {test}; {cell} += {threads_along(axes)})"
         )
         return head, setup, owners
+
+
+def _unranked(rank: str, axes: Sequence[int]) -> dict[int, str]:
+    """The indices of the thread that has this number along these axes."""
+    found = {}
+    for position, axis in enumerate(axes):
+        index = " / ".join([rank, *map(block_extent, axes[:position])])
+        index += f" % {block_extent(axis)}" * (axis != axes[-1])
+        found[axis] = index if index == rank else f"({index})"
+    return found

@@ -9,12 +9,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from math import dist
 
+from cudalint import ir
 from cudalint.analysis.domain.polynomial import Polynomial
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.stage_shared.capacity import Capacity
 from cudalint.rewrites.stage_shared.controls import OPPOSITES, Circuit, Comparison, Test
+from cudalint.rewrites.stage_shared.excerpts import constant_name
 from cudalint.rewrites.stage_shared.freshness import staying_fresh
 from cudalint.rewrites.stage_shared.hoisting import loaded_ahead, meanwhile, site_for
+from cudalint.rewrites.stage_shared.predication import guards_of
 from cudalint.rewrites.stage_shared.replay import Replay, declarator_of
 from cudalint.rewrites.stage_shared.stencils import Point, Stencil, Sweep, stencils
 from cudalint.rewrites.stage_shared.survey import Access, Survey
@@ -28,21 +31,30 @@ from cudalint.rewrites.stage_shared.tiles import (
     thread_index,
     unqualified,
 )
-from cudalint.rewrites.steps import Step
+from cudalint.rewrites.steps import Step, statements_of
 from cudalint.source.edits import Edit
 
 
 def halos(survey: Survey, _: Capacity, accesses: Sequence[Access]) -> Iterator[Opportunity]:
     by_site: dict[Step, list[Stencil]] = defaultdict(list)
     for each in stencils(survey, accesses):
-        loops = [sweep.circuit.loop for sweep in each.points[0].sweeps]
-        by_site[site_for(survey, each.accesses, loops)].append(each)
+        by_site[_site_of(survey, each)].append(each)
     for site, found in by_site.items():
         widest_first = sorted(found, key=lambda each: -each.size)
         reads = [access for each in widest_first for access in each.accesses]
         span = site.span._replace(end=max(each.statement.span.end for each in reads))
         stage = partial(_stage, site=site, found=found)
         yield Opportunity(reads, span, widest_first[0].size, stage, is_stencil=True)
+
+
+def _site_of(survey: Survey, stencil: Stencil) -> Step:
+    """Inside any loop that is not part of the stencil, even if a guard is round that."""
+    access, _, sweeps, _ = stencil.points[0]
+    site = site_for(survey, stencil.accesses, [each.circuit.loop for each in sweeps])
+    others = access.circuits[len(survey.places[site].circuits) : len(access.circuits) - len(sweeps)]
+    body = others[-1].loop.body if others else None
+    is_inside = body and all(body.span.contains(each.span) for each in stencil.accesses)
+    return statements_of(body)[0] if body and is_inside else site
 
 
 def _stage(shop: Workshop, site: Step, found: Sequence[Stencil]) -> Staged:
@@ -54,16 +66,35 @@ def _stage(shop: Workshop, site: Step, found: Sequence[Stencil]) -> Staged:
             refusals.append(refusal)
     if not built:
         raise refusals[0]
-    tiles, by_tile = [each.tile for each in built], [each.stencil.accesses for each in built]
-    reads = [access for each in by_tile for access in each]
+    tiles = [each.tile for each in built]
+    reads = [access for each in built for access in each.stencil.accesses]
     pins = dict.fromkeys(line for each in built for line in each.pins())
     loads = [*pins, *(line for each in built for line in each.load())]
     return Staged(
         f"Stage {named(reads)} in a tile with a halo",
         loaded_ahead(shop, site, tiles, loads, [edit for each in built for edit in each.edits()]),
         tiles,
-        partial(staying_fresh, survey, by_tile, meanwhile(survey, site, reads)),
+        partial(_assumptions, survey, [x.stencil for x in built], meanwhile(survey, site, reads)),
     )
+
+
+def _assumptions(survey: Survey, found: Sequence[Stencil], nodes: Sequence[ir.Node]) -> list[str]:
+    assumptions = staying_fresh(survey, [each.accesses for each in found], nodes)
+    if names := sorted({x for each in found for p in each.points for x in _unpinned(survey, p)}):
+        listed = ", ".join(f"`{name}`" for name in names)
+        assumptions.append(f"no other -D changes the stencil's shape through {listed}")
+    return assumptions
+
+
+def _unpinned(survey: Survey, point: Point) -> Iterator[str]:
+    """The switches inside other macros, whose numbers have no name for an assertion to use."""
+    code, limits = survey.code, (x for s in point.sweeps for x in (s.count.first, s.count.bound))
+    excerpts = [point.access.excerpt, *limits]
+    for excerpt in excerpts:
+        excerpts += (x.definition for x in excerpt.term.operands if x.definition)
+        for each in code.invocations:
+            if excerpt.span.contains(each) and not constant_name(code, each):
+                yield from code.macros.switchable(code.spelling(each)[:1])
 
 
 class _Halo:
@@ -72,6 +103,8 @@ class _Halo:
         self._shop = shop
         self._algebra = shop.survey.algebra
         self._place = shop.survey.places[site]
+        self._common = len(self._place.controls) - len(guards_of(shop.survey, site))
+        """How many controls all threads have passed when they load."""
         self._sweeps = stencil.points[0].sweeps
         first = stencil.points[0].access
         self._axes = sorted(first.address.axes, reverse=True)
@@ -88,7 +121,8 @@ class _Halo:
     def pins(self) -> Iterator[str]:
         """The halo's width is written as a number, which a later edit must not outdate unseen."""
         first = self.stencil.points[0].access
-        for symbol in sorted({each for point in self.stencil.points for each in point.constants}):
+        constants = {each for point in self.stencil.points for each in point.constants}
+        for symbol in sorted(self._algebra.named_constants(constants)):
             replay = Replay(self._shop.survey, self._place)
             replay.keep_meaning(symbol.name, first.excerpt)
             value = self._algebra.constants[symbol]
@@ -115,8 +149,9 @@ class _Halo:
         return shop.layout.braced([], lines) if is_exposed else lines
 
     def _require_predictable(self, point: Point) -> None:
-        for each in point.access.controls[len(self._place.controls) :]:
-            if isinstance(each, Circuit) and all(each is not x.circuit for x in self._sweeps):
+        even = [x for x in self._place.circuits if x.is_uniform] + [x.circuit for x in self._sweeps]
+        for each in point.access.controls[self._common :]:
+            if isinstance(each, Circuit) and all(each is not x for x in even):
                 raise RefusalError(each.span, "not all threads of a block run this loop alike")
             if isinstance(each, Test) and not each.is_repeatable:
                 reason = "which elements are read depends on this, and the block cannot tell ahead"
@@ -129,8 +164,7 @@ class _Halo:
                 raise RefusalError(point.access.span, "another variable hides a counter here")
 
     def _tests(self, point: Point) -> list[Test]:
-        controls = point.access.controls[len(self._place.controls) :]
-        return [each for each in controls if isinstance(each, Test)]
+        return [each for each in point.access.controls[self._common :] if isinstance(each, Test)]
 
     def _precedence(self, point: Point) -> tuple[int, float]:
         """A read can be left to a neighbour's that comes earlier in this order."""
@@ -188,6 +222,8 @@ class _Halo:
         for test in theirs:
             if test.term.depends.isdisjoint(moves):
                 found += [] if test in own else [f"!({replay.condition(test)})"]
+            elif test.term.may_wrap:
+                return None
             elif test.comparison and self._follows(test.comparison, own, moves):
                 continue
             elif test.comparison and (failure := self._failure(replay, test.comparison, moves)):

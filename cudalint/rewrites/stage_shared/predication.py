@@ -1,6 +1,6 @@
-"""Letting every thread reach a loop that guards and early returns would keep some from.
+"""Letting every thread reach a target, a loop or a store, that guards would keep some from.
 
-The guards become flags. What came before the loop runs under them, and what came after it keeps
+The guards become flags. What came before the target runs under them, and what came after it keeps
 its old nesting, with the flags for conditions.
 """
 
@@ -32,36 +32,53 @@ from cudalint.source.edits import Edit
 from cudalint.source.tokens import logical_lines
 
 _NUMBERS = (Kind.BOOL, Kind.INTEGER, Kind.FLOAT)
+_INTEGER_WORDS = frozenset({"signed", "unsigned", "char", "short", "int", "long", "__int128"})
+"""An integer type with any other name is an enumeration."""
 
 
 class _Parts(NamedTuple):
     early: list[str]
-    """For every thread, up to the end of the loop."""
+    """For every thread, up to the end of the target."""
     late: list[str]
     """For the threads that got in."""
 
 
-def guards_of(survey: Survey, loop: Loop) -> Sequence[Control]:
+def guards_of(survey: Survey, target: Step) -> Sequence[Control]:
     """From the first that threads disagree on."""
-    controls = survey.places[loop].controls
+    controls = survey.places[target].controls
     first = next((at for at, each in enumerate(controls) if not each.is_uniform), len(controls))
     return controls[first:]
 
 
-def reached_by_all(shop: Workshop, loop: Loop, written: Callable[[str], list[str]]) -> list[Edit]:
-    """`written` gives what replaces the loop, from the flag of the threads that ran it, if any."""
-    return _Flattener(shop, loop, written).edits()
+def reached_by_all(shop: Workshop, target: Step, written: Callable[[str], list[str]]) -> list[Edit]:
+    """`written` gives what replaces it, from the flag of the threads that ran it, if any."""
+    return _Flattener(shop, target, written, None).edits()
+
+
+def preceded_for_all(
+    shop: Workshop, target: Step, lines: list[str], edits: Sequence[Edit]
+) -> list[Edit]:
+    """All threads run the `lines` first. The `edits` are to it and to the rest of its block."""
+    return _Flattener(shop, target, lambda _: lines, edits).edits()
 
 
 class _Flattener:
-    def __init__(self, shop: Workshop, loop: Loop, written: Callable[[str], list[str]]) -> None:
+    def __init__(
+        self,
+        shop: Workshop,
+        target: Step,
+        written: Callable[[str], list[str]],
+        kept_with: Sequence[Edit] | None,
+    ) -> None:
+        """With `kept_with`, the target is not replaced, but follows what is written."""
+        self._kept_with = kept_with
         self._shop = shop
         self._survey = shop.survey
         self._code = shop.survey.code
         self._layout = shop.layout
-        self._loop = loop
+        self._target = target
         self._written = written
-        self._route = shop.survey.lineage(loop)
+        self._route = shop.survey.lineage(target)
         self._commentary = Commentary(self._code, shop.layout, shop.survey.root)
         self._moved_up: list[Step] = []
         self._put_off: list[Step] = []
@@ -76,11 +93,11 @@ class _Flattener:
         return self._shop.replacing(zone[0], zone[-1], lines)
 
     def _zone(self) -> list[Step]:
-        """The statements from the first guard to the one that holds the loop."""
+        """The statements from the first guard to the one that holds the target."""
         places = self._survey.places
         inner = next((each for each in self._route if not places[each].is_uniform), None)
         if inner is None:
-            return [self._loop]
+            return [self._target]
         outer = self._survey.parents[inner]
         if not isinstance(outer, Block):
             return [outer]
@@ -117,17 +134,27 @@ class _Flattener:
         return "free" if is_free or declarations_of(step) else "guarded"
 
     def _holder(self, step: Step, flag: str) -> _Parts:
-        if step is self._loop:
-            return _Parts(self._written(flag), [])
+        if step is self._target:
+            own = [] if self._kept_with is None else self._lines(step, is_moved=True)
+            return _Parts(self._written(flag), own)
         if isinstance(step, Branch):
             return self._branch(step, flag)
         if isinstance(step, Loop):
-            self._survey.require_unread_after(step)
-            early, late = self._inside(step.body, flag)
-            head = self._text(step.span._replace(end=step.head.end))
-            return _Parts(self._layout.braced(head, [*early, *self._under(flag, late)]), [])
+            return _Parts(self._outer_loop(step, flag), [])
         early, late = self._inside(step, flag)
         return _Parts(early, late and self._layout.braced([], late))
+
+    def _outer_loop(self, loop: Loop, flag: str) -> list[str]:
+        """One that threads leave at different times goes on until the last has left."""
+        self._survey.require_unread_after(loop)
+        edits, declaration = [], []
+        if loop.condition and not self._survey.places[loop.body].controls[-1].is_uniform:
+            outer, flag, span = flag, self._shop.names.fresh("active"), loop.condition.span
+            declaration = [f"bool {flag} = {outer or 'true'};"]
+            edits = [Edit(span, f"__syncthreads_or({flag} = {flag} && {self._code.text(span)})")]
+        early, late = self._inside(loop.body, flag)
+        head = self._text(loop.span._replace(end=loop.head.end), edits)
+        return [*declaration, *self._layout.braced(head, [*early, *self._under(flag, late)])]
 
     def _inside(self, body: Step, flag: str) -> _Parts:
         early, late = self._sequence(steps.statements_of(body), flag)
@@ -183,7 +210,7 @@ class _Flattener:
         return "!" * (not holds) + (text if is_tight or not is_compound(node) else f"({text})")
 
     def _ahead(self, statements: Sequence[Step], flag: str, *, is_guarded: bool) -> list[str]:
-        """Statements that come between a guard and the loop."""
+        """Statements that come between a guard and the target."""
         _require_alone(nodes_of(*statements))
         self._moved_up += statements
         if is_guarded:
@@ -225,6 +252,8 @@ class _Flattener:
         own = as_written(value).type
         if own.kind is Kind.POINTER:
             return "nullptr" * (variable.type.kind is Kind.POINTER)
+        if own.kind is Kind.INTEGER and not _INTEGER_WORDS.issuperset(own.name.split()):
+            return f"{own.name}{{}}" * own.name.replace("::", "_").isidentifier()
         if own.kind in _NUMBERS and variable.type.kind in _NUMBERS:
             return "0" * (own.size >= ir.INT.size or "auto" not in type)
         is_record = variable.type.kind is Kind.RECORD and own.name == variable.type.name
@@ -265,7 +294,8 @@ class _Flattener:
 
     def _text(self, span: Span, edits: Sequence[Edit] = ()) -> list[str]:
         keyword = next(each for each in self._code.within(span) if not each.directive)
-        return self._layout.lines(self._code.text(span, edits), keyword.start)
+        text = self._code.text(span, [*edits, *(self._kept_with or ())])
+        return self._layout.lines(text, keyword.start)
 
 
 def _require_alone(nodes: Sequence[ir.Node]) -> None:

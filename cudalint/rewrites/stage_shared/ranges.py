@@ -11,16 +11,17 @@ from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.polynomial import known
 from cudalint.analysis.effects import Use
 from cudalint.rewrites import legality
+from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.stage_shared.capacity import Capacity
 from cudalint.rewrites.stage_shared.controls import Circuit, Test
-from cudalint.rewrites.stage_shared.excerpts import stands_alone
+from cudalint.rewrites.stage_shared.excerpts import stands_alone, text_of
 from cudalint.rewrites.stage_shared.freshness import staying_fresh
 from cudalint.rewrites.stage_shared.gathering import Group, groups_of
 from cudalint.rewrites.stage_shared.replay import Replay
 from cudalint.rewrites.stage_shared.statements import jumps_from, keyword_of
 from cudalint.rewrites.stage_shared.survey import Access, Survey
-from cudalint.rewrites.stage_shared.terms import Array, Excerpt
+from cudalint.rewrites.stage_shared.terms import Array, Excerpt, subtracts
 from cudalint.rewrites.stage_shared.tiles import (
     BARRIER,
     Opportunity,
@@ -72,7 +73,7 @@ def _stage_for_each_thread(shop: Workshop, loop: Loop, group: Group) -> Staged:
     axes = shop.capacity.axes[::-1]
     tile = shop.tile(access, map(shop.capacity.extent, axes), axes)
     cell = tile.at(map(thread_index, axes))
-    replay = Replay(survey, place)
+    replay = Replay(survey, survey.throughout(loop) if Use.WRITE in group.use else place)
     entry, element = _entry(replay, circuit), replay.text(access.excerpt)
 
     def copy(statement: str) -> list[str]:
@@ -129,9 +130,18 @@ def _stage_for_the_block(
     values = survey.places[own.statement].values
     if survey.algebra.term(pointer, values).axes:
         raise RefusalError(own.span, "this pointer is not the same for the whole block")
-    replay = Replay(survey, place)
+    for each in accesses:
+        theirs = survey.algebra.term(_subscript(each).pointer, survey.places[each.statement].values)
+        if theirs.form != survey.algebra.term(pointer, values).form:
+            raise RefusalError(each.span, "this pointer moves during the loop")
+    replay = Replay(survey, survey.throughout(loop))
     own_index = replay.operand(
-        Excerpt(index, index.span, survey.algebra.term(index, values), own.excerpt.scope)
+        Excerpt(
+            index,
+            text_of(survey.code, index),
+            survey.algebra.term(index, values),
+            own.excerpt.scope,
+        )
     )
     element = replay.text(own.excerpt)
     conditions = [f"{own_index} < {replay.operand(x)}" for x in _bounds(survey, loop, accesses)]
@@ -141,8 +151,7 @@ def _stage_for_the_block(
     tile, start = shop.tile(own, [shop.capacity.extent(0)], [0]), names.fresh("range_start")
     cell, code = tile.at([thread_index(0)]), survey.code
     reads = [
-        Edit(each.span, tile.at([f"({code.text(_subscript(each).position.span)}) - {start}"]))
-        for each in accesses
+        Edit(each.span, tile.at([f"({_index_text(code, each)}) - {start}"])) for each in accesses
     ]
     is_written = any(Use.WRITE in each.use for each in accesses)
     lines = [
@@ -156,7 +165,8 @@ def _stage_for_the_block(
     ]
     assumption = (
         f"in this loop a block keeps to its own elements of `{name}`, one for each thread, which "
-        "all exist and which no other block uses; that holds for the launches that were found"
+        f"{f'it uses only where `{conditions[0]}`' if conditions else 'all exist'} and which no "
+        "other block uses; that holds for the launches that were found"
     )
     return Staged(
         f"Keep the block's part of `{name}` in shared memory",
@@ -173,32 +183,48 @@ def _subscript(access: Access) -> ir.Subscript:
     return node
 
 
+def _index_text(code: Code, access: Access) -> str:
+    return code.text(text_of(code, _subscript(access).position))
+
+
 def _bounds(survey: Survey, loop: Loop, accesses: Sequence[Access]) -> list[Excerpt]:
     """The one that the loop's tests hold indices below, if any. It refuses other tests of size."""
     found: dict[object, Excerpt] = {}
+    unbounded = []
     for access in accesses:
+        is_bounded = False
         for test in access.controls[len(survey.places[loop].controls) :]:
             if isinstance(test, Test) and not _is_of_the_thread(survey, test):
                 left, operator, right = test.comparison or (None, "", None)
-                indices = (
-                    survey.algebra.term(_subscript(x).position, survey.places[x.statement].values)
-                    for x in accesses
-                )
-                is_index = left and any(left.term.form == each.form for each in indices)
-                if not is_index or operator != "<" or not right or right.term.depends:
+                if not left or not right or operator != "<" or right.term.depends:
                     raise RefusalError(test.span, "which elements exist cannot be told from this")
                 found[right.term.form] = right
+                is_bounded |= _is_at_most(survey, access, left)
+        unbounded += [] if is_bounded else [access]
     if len(found) > 1:
         raise RefusalError(loop.head, "this loop has more than one bound on its indices")
+    if found and unbounded:
+        raise RefusalError(unbounded[0].span, "this may pass the bound that the loop tests")
     return list(found.values())
+
+
+def _is_at_most(survey: Survey, access: Access, limit: Excerpt) -> bool:
+    """Whether its index is, taking what is added to it not to be negative."""
+    index = _subscript(access).position
+    if survey.code.spelling(text_of(survey.code, index)) == survey.code.spelling(limit.span):
+        return True
+    term = survey.algebra.term(index, survey.places[access.statement].values)
+    return not subtracts(limit.term.form - term.form)
 
 
 def _is_of_the_thread(survey: Survey, test: Test) -> bool:
     """Whether it is the same in every block and for any arguments, or else a test of data."""
-    parameters = {*survey.function.parameters}
+    if survey.algebra.tells_blocks_apart(test.term.form):
+        return False
+    parameters, kinds = {*survey.function.parameters}, (ir.Kind.INTEGER, ir.Kind.RECORD)
     waiting = list(test.term.operands)
     for binding in waiting:
-        if binding.variable in parameters and binding.variable.type.kind is ir.Kind.INTEGER:
+        if binding.variable in parameters and binding.variable.type.kind in kinds:
             return False
         waiting += binding.term.operands
     return True

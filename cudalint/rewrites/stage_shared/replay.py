@@ -3,9 +3,11 @@
 A copy keeps its text. The variables whose values differ there are declared again in front of it.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 
 from cudalint import ir
+from cudalint.analysis.counting import variable_of
 from cudalint.rewrites.declarators import Declarator, declarators
 from cudalint.rewrites.launch_text import as_operand
 from cudalint.rewrites.macros import PASTE
@@ -18,6 +20,7 @@ from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 FIRST_THREAD = "0u"
+_SPLICE = re.compile(r"\\\r?\n")
 
 
 class Replay:
@@ -37,16 +40,26 @@ class Replay:
         self._declared: dict[str, Binding] = {each.variable.name: each.counter for each in counts}
         self._borrowed: set[str] = set()
         """The names that must keep the meaning that they have at the place."""
+        self._settled = {each.counter for each in counts}
+        """The values that a text which follows all the declarations relies on."""
 
     def text(self, excerpt: Excerpt) -> str:
+        text = self._copy(excerpt)
+        self._settled |= excerpt.term.operands
+        return text
+
+    def _copy(self, excerpt: Excerpt) -> str:
         operands = sorted(excerpt.term.operands, key=lambda each: each.variable.span)
         for binding in operands:
             self._provide(binding, excerpt.span)
+        for each in operands:
+            if self._declared.get(each.variable.name, each) is not each:
+                raise _ambiguous(each.variable.name, excerpt.span)
         others = self._code.free_words(excerpt.span) - {each.variable.name for each in operands}
         for word in sorted(others):
             self.keep_meaning(word, excerpt)
         text = self._code.text(excerpt.span, self._thread_edits(excerpt))
-        return " ".join(part.strip(" \t\r") for part in text.split("\n"))
+        return " ".join(part.strip(" \t\r") for part in _SPLICE.sub("", text).split("\n"))
 
     def keep_meaning(self, word: str, user: Excerpt) -> None:
         """Of a word that the tree does not show as a variable: a type, say, or a constant."""
@@ -86,11 +99,16 @@ class Replay:
         if not definition or not (is_current or definition.term.is_total):
             reason = f"`{name}` cannot be worked out ahead of time, or for another thread"
             raise RefusalError(user, reason)
-        value = self.text(definition)
-        if name in self._declared or name in self._borrowed:
+        value, earlier = self._copy(definition), self._declared.get(name)
+        is_taken = earlier and (earlier.variable is not variable or earlier in self._settled)
+        if is_taken or name in self._borrowed:
             raise _ambiguous(name, user)
         self._declared[name] = binding
-        self.declarations.append(f"{self._head(variable, definition)} = {value};")
+        if binding.is_amendment:
+            self.declarations.append(value)
+        else:
+            head = name if earlier else self._head(variable, definition)
+            self.declarations.append(f"{head} = {value};")
 
     def _borrow(self, name: str, user: Span) -> None:
         if name in self._declared:
@@ -107,7 +125,12 @@ class Replay:
         specifiers = code.text(declarator.specifiers)
         if stars := code.text(declarator.pointers):
             return f"{specifiers}{stars} {variable.name}"
-        return f"{'const ' * words.isdisjoint(('const', 'constexpr'))}{specifiers} {variable.name}"
+        is_fixed = words.isdisjoint(("const", "constexpr")) and not self._is_reassigned(variable)
+        return f"{'const ' * is_fixed}{specifiers} {variable.name}"
+
+    def _is_reassigned(self, variable: ir.Variable) -> bool:
+        nodes = ir.nodes_in([self._survey.function])
+        return any(isinstance(x, ir.Assign) and variable_of(x.target) is variable for x in nodes)
 
     def _thread_edits(self, excerpt: Excerpt) -> Iterator[Edit]:
         parents = {id(part): node for node in ir.walk(excerpt.node) for part in ir.children(node)}

@@ -1,6 +1,8 @@
 """Questions about statements as they are written."""
 
 from cudalint import ir
+from cudalint.analysis.counting import variable_of
+from cudalint.ir import Kind
 from cudalint.rewrites import steps
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.steps import Branch, Plain, Step
@@ -54,3 +56,35 @@ def declared_by(code: Code, step: Step) -> dict[str, object]:
         is_inert = code.spelling(step.span)[0] in _DECLARES_NOTHING
         return {} if is_inert else dict.fromkeys(code.words(step.span), step)
     return {each.variable.name: each.variable for each in declarations_of(step)}
+
+
+def assignment_of(node: ir.Node) -> tuple[ir.Variable | None, ir.Expression | None]:
+    """The variable that is given a value, and that value."""
+    match node:
+        case ir.Declare(variable=variable, value=value):
+            return variable, value
+        case ir.Assign(
+            operator="" | "+" | "-" as operator, target=ir.Name() as target, value=value
+        ):
+            is_exact = target.type.kind is Kind.POINTER or value.type.size >= target.type.size
+            if not operator:
+                return variable_of(target), value
+            if is_exact and value.type.kind is Kind.INTEGER:
+                return target.variable, ir.Binary(node.span, target.type, operator, target, value)
+    return None, None
+
+
+def outcome_of(step: Step) -> tuple[ir.Variable | None, ir.Expression | None]:
+    """The same, for a statement that only assigns one variable, or chooses among assignments."""
+    match steps.statements_of(step):
+        case [Plain(nodes=[ir.Evaluate(expression=expression)])]:
+            return assignment_of(expression)
+        case [Branch(condition=Plain(nodes=[test])) as branch] if isinstance(test, ir.Expression):
+            variable, then = outcome_of(branch.then)
+            if not variable or not then or variable.type.kind is not Kind.INTEGER:
+                return None, None
+            unchanged = variable, ir.Name(branch.span, variable.type, variable)
+            other, otherwise = outcome_of(branch.otherwise) if branch.otherwise else unchanged
+            if other is variable and otherwise:
+                return variable, ir.Conditional(branch.span, variable.type, test, then, otherwise)
+    return None, None

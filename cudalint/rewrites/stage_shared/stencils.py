@@ -37,7 +37,7 @@ class Point(NamedTuple):
     """In threads along x and y, where the counters of its sweeps are 0."""
     sweeps: tuple[Sweep, ...]
     constants: frozenset[Symbol]
-    """The named constants that these figures rest on."""
+    """The constants that these figures rest on."""
 
     def reach(self, axis: int) -> range:
         moves = [

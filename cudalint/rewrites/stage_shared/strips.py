@@ -56,7 +56,11 @@ def strips(survey: Survey, capacity: Capacity, accesses: Sequence[Access]) -> It
 
 
 def _sharers(capacity: Capacity, access: Access) -> int:
-    return prod(capacity.likely_extent(x) for x in capacity.axes if x not in access.address.axes)
+    """A test such as `threadIdx.x == 0` leaves few along its axis."""
+    tests = (each for each in access.controls if isinstance(each, Test))
+    singled = (x for each in tests if each.singles_out for x in each.term.axes)
+    apart = {*access.address.axes, *singled}
+    return prod(capacity.likely_extent(x) for x in capacity.axes if x not in apart)
 
 
 def _gains(survey: Survey, capacity: Capacity, loop: Loop, group: Group) -> bool:
@@ -73,10 +77,11 @@ def _stage(shop: Workshop, loop: Loop, groups: Sequence[Group]) -> Staged:
     circuit = groups[0].leader.circuits[-1]
     _require_even_strips(survey, circuit)
     strip, opening = _strip(shop, circuit, groups)
-    place, outer = survey.places[loop], guards_of(survey, loop)
+    outer = [x.as_guard() if isinstance(x, Circuit) else x for x in guards_of(survey, loop)]
+    place = survey.throughout(loop)._replace(controls=tuple(outer))
     gatherings, refusals = [], []
     for group in groups:
-        inner = group.leader.controls[len(place.controls) + 1 :]
+        inner = group.leader.controls[len(survey.places[loop].controls) + 1 :]
         controls = [*outer, *(x for x in inner if not _skips_nothing_new(survey, group, strip, x))]
         try:
             gatherings.append(Gathering(shop, group, place, controls, strip))
@@ -128,7 +133,9 @@ def _strip(shop: Workshop, circuit: Circuit, groups: Sequence[Group]) -> tuple[S
     start = shop.names.fresh("strip")
     end = shop.names.fresh("strip_end" if operator == "<" else "strip_last")
     furthest = f"{start} + {length - (operator == '<=')}"
-    is_min_free = "min" not in survey.code.macros and "min" not in count.bound.scope
+    # In a namespace, any overload of the user's would hide CUDA's.
+    is_hidden = "::" in survey.subject.kernel.qualified_name or "min" in count.bound.scope
+    is_min_free = "min" not in survey.code.macros and not is_hidden
     if type == "int" and count.bound.node.type.name == "int" and is_min_free:
         limit = f"min({furthest}, {replay.text(count.bound)})"
     else:
@@ -185,7 +192,7 @@ def _lines(
         edits += _narrowed(strip.count, strip.start, strip.end.partition(" ")[2])
     work = layout.lines(code.text(loop.span, edits), loop.head.start)
     loads = [line for each in gatherings for line in each.load(vote)]
-    stores = [line for each in gatherings for line in each.store()]
+    stores = [line for each in gatherings for line in each.store(vote)]
     # The first barrier also orders the loads after any store that the block made earlier.
     body = [
         BARRIER,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.cooperation import callee_of
-from cudalint.analysis.counting import as_written, counting_of, is_steady, variable_of
+from cudalint.analysis.counting import as_written, counting_of, is_steady
 from cudalint.analysis.domain.polynomial import Symbol, symbolic
 from cudalint.analysis.effects import Use
 from cudalint.ir import Kind, Space
@@ -20,14 +20,16 @@ from cudalint.rewrites.stage_shared.controls import (
     Count,
     Test,
 )
-from cudalint.rewrites.stage_shared.excerpts import replaceable_text, stands_alone
+from cudalint.rewrites.stage_shared.excerpts import replaceable_text, stands_alone, text_of
 from cudalint.rewrites.stage_shared.statements import (
+    assignment_of,
     declared_by,
     exit_of,
     is_bare_exit,
     jumps_from,
     keyword_of,
     nodes_of,
+    outcome_of,
 )
 from cudalint.rewrites.stage_shared.terms import (
     Algebra,
@@ -37,6 +39,7 @@ from cudalint.rewrites.stage_shared.terms import (
     Scope,
     Term,
     Values,
+    cached_load_of,
     operands_of,
     unknown,
 )
@@ -56,6 +59,10 @@ class Place(NamedTuple):
     @property
     def is_uniform(self) -> bool:
         return all(each.is_uniform for each in self.controls)
+
+    @property
+    def circuits(self) -> list[Circuit]:
+        return [each for each in self.controls if isinstance(each, Circuit)]
 
     def leads_to(self, controls: Sequence[Control]) -> bool:
         return len(self.controls) <= len(controls) and all(map(is_, self.controls, controls))
@@ -106,7 +113,7 @@ class Survey:
         self.declarations: dict[ir.Variable, Plain] = {}
         self.constants: dict[ir.Variable, Binding] = {}
         """The variables that start as a number. The tree has that in place of a `const` one."""
-        self.harmless: set[Plain] = set()
+        self.harmless: set[Step] = set()
         """The assignments that threads which have returned may as well make too."""
         root = steps.step_at(self.code, function.body.span.start, [function.body])
         if not isinstance(root, Block) or self.code.is_in_macro(root.span):
@@ -125,6 +132,10 @@ class Survey:
     def lineage(self, step: Step) -> list[Step]:
         """From the kernel's body down to `step`."""
         return [*self.lineage(self.parents[step]), step] if step in self.parents else [step]
+
+    def throughout(self, step: Step) -> Place:
+        """What holds before it, and still does at any time while it runs and when it ends."""
+        return self._forgetting(self.places[step], *nodes_of(step))
 
     def require_unread_after(self, loop: Loop) -> None:
         """That nothing uses the value with which its counter leaves it."""
@@ -158,7 +169,7 @@ class Survey:
         if holds and isinstance(inner, ir.Name) and place.values.get(inner.variable) in self._flags:
             return self._flags[place.values[inner.variable]]
         excerpt = self._excerpt(node, place)
-        test = Test(node.span, excerpt.term, None, holds)
+        test = Test(excerpt.span, excerpt.term, None, holds)
         if stands_alone(self.code, node, root):
             test = test._replace(excerpt=excerpt)
         is_compared = is_plain and isinstance(inner, ir.Binary) and inner.operator in OPPOSITES
@@ -178,7 +189,8 @@ class Survey:
         return len(alike) == len(seen) and all(x.address.form == access.address.form for x in seen)
 
     def _excerpt(self, node: ir.Expression, place: Place) -> Excerpt:
-        return Excerpt(node, node.span, self.algebra.term(node, place.values), place.scope)
+        term = self.algebra.term(node, place.values)
+        return Excerpt(node, text_of(self.code, node), term, place.scope)
 
     def _step(self, step: Step, place: Place) -> Place:
         """It returns what holds afterwards."""
@@ -207,7 +219,25 @@ class Survey:
         if exit_of(branch):
             return place.under(*sides[1])
         after = self._forgetting(place, *nodes_of(branch))
+        if binding := self._amendment(branch, place):
+            return after._replace(values={**after.values, binding.variable: binding})
         return after.under(Test(branch.head, unknown())) if jumps_from(branch) else after
+
+    def _amendment(self, branch: Branch, place: Place) -> Binding | None:
+        """The value that a clamp such as `if (x < 0) x = 0;` leaves."""
+        variable, value = outcome_of(branch)
+        if not variable or not value or variable not in place.values:
+            return None
+        term = self.algebra.term(value, place.values)
+        is_plain = not self.code.comments(branch.span) and term.is_total
+        if not is_plain or place.values[variable] not in term.operands:
+            return None
+        if not place.is_uniform:
+            if not self._is_unseen_by_others(variable, branch):
+                return None
+            self.harmless.add(branch)
+        definition = Excerpt(value, branch.span, term, place.scope)
+        return Binding(variable, term, definition, is_amendment=True)
 
     def _loop(self, loop: Loop, before: Place, inside: Place) -> None:
         if loop.start:
@@ -255,7 +285,7 @@ class Survey:
 
     def _part(self, node: ir.Node, plain: Plain, place: Place) -> Place:
         inner = node.expression if isinstance(node, ir.Evaluate) else node
-        variable, value = _assignment(inner)
+        variable, value = assignment_of(inner)
         place = self._forgetting(place, value or node)
         if isinstance(inner, ir.Declare):
             self.declarations[inner.variable] = plain
@@ -272,32 +302,34 @@ class Survey:
     ) -> Binding | None:
         if variable in self._exposed or variable.space is not Space.LOCAL:
             return None
-        term = self.algebra.term(value, place.values)
+        is_reference, is_new = variable.type.kind is Kind.REFERENCE, isinstance(node, ir.Declare)
+        term = (self.algebra.address if is_reference else self.algebra.term)(value, place.values)
+        if is_reference and not (is_new and term.is_total):
+            return None
         if not place.is_uniform:
             # It will have to be worked out by the threads that a guard stops, too.
-            if not term.is_total or not self._is_unseen_by_others(variable, node, plain):
+            is_alone = len(plain.nodes) == 1 and isinstance(plain.nodes[0], ir.Evaluate)
+            is_unseen = is_new or (is_alone and self._is_unseen_by_others(variable, plain))
+            if not term.is_total or not is_unseen:
                 return None
             self.harmless.add(plain)
         is_written = not isinstance(node, ir.Assign) or not node.operator
         can_copy = is_written and term.is_pure and stands_alone(self.code, value, node)
-        binding = Binding(variable, term, self._excerpt(value, place) if can_copy else None)
-        if isinstance(node, ir.Declare) and self.algebra.number(term.form) is not None:
+        definition = Excerpt(value, text_of(self.code, value), term, place.scope)
+        binding = Binding(variable, term, definition if can_copy else None)
+        if is_new and self.algebra.number(term.form) is not None:
             self.constants[variable] = binding
         if can_copy and variable.type.kind is Kind.BOOL and term.is_total:
             self._flags[binding] = self.tests(value, True, place, node)
         return binding
 
-    def _is_unseen_by_others(self, variable: ir.Variable, node: ir.Node, plain: Plain) -> bool:
+    def _is_unseen_by_others(self, variable: ir.Variable, assignment: Step) -> bool:
         """Whether threads that skip the assignment never use the variable again."""
-        if isinstance(node, ir.Declare):
-            return True
         home = self.parents[self.declarations[variable]] if variable in self.declarations else None
-        block = self.parents[plain]
-        if len(plain.nodes) != 1 or not isinstance(plain.nodes[0], ir.Evaluate):
-            return False
+        block = self.parents[assignment]
         if block is not (home or self.root) or not isinstance(block, Block):
             return False
-        earlier = block.steps[: block.steps.index(plain)]
+        earlier = block.steps[: block.steps.index(assignment)]
         return all(map(is_bare_exit, filter(jumps_from, earlier)))
 
     def _forgetting(self, place: Place, *nodes: ir.Node) -> Place:
@@ -307,7 +339,7 @@ class Survey:
         return place._replace(values={v: b for v, b in place.values.items() if v not in written})
 
     def _collect(self, node: ir.Node, use: Use, place: Place, plain: Plain) -> None:
-        if isinstance(node, ir.Subscript | ir.Deref | ir.Member):
+        if isinstance(node, ir.Subscript | ir.Deref | ir.Member) or cached_load_of(node):
             self._note(node, use, place, plain)
         for child, how, tests in self._operands(node, use, place, plain.nodes[0]):
             self._collect(child, how, place.under(*tests), plain)
@@ -388,19 +420,3 @@ class Survey:
 
 def _names(node: ir.Node, variable: ir.Variable) -> bool:
     return isinstance(node, ir.Name) and node.variable is variable
-
-
-def _assignment(node: ir.Node) -> tuple[ir.Variable | None, ir.Expression | None]:
-    """The variable that is given a value, and that value."""
-    match node:
-        case ir.Declare(variable=variable, value=value) if variable.type.kind is not Kind.REFERENCE:
-            return variable, value
-        case ir.Assign(
-            operator="" | "+" | "-" as operator, target=ir.Name() as target, value=value
-        ):
-            is_exact = target.type.kind is Kind.POINTER or value.type.size >= target.type.size
-            if not operator:
-                return variable_of(target), value
-            if is_exact and value.type.kind is Kind.INTEGER:
-                return target.variable, ir.Binary(node.span, target.type, operator, target, value)
-    return None, None

@@ -3,7 +3,8 @@
 Whatever is not a sum or a product is a symbol, equal only to the same operation on equal operands.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from cudalint import ir
@@ -11,10 +12,9 @@ from cudalint.analysis.cooperation import callee_of, cooperation_of, reached
 from cudalint.analysis.counting import constant_of
 from cudalint.analysis.domain.polynomial import Polynomial, Symbol, known, symbolic
 from cudalint.ir import Kind, Space
-from cudalint.rewrites.code import Code
+from cudalint.rewrites.stage_shared.excerpts import constant_name, text_of
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
-from cudalint.source.tokens import Token
 
 Source: TypeAlias = int | Symbol
 """An axis of `threadIdx`, or a loop's counter."""
@@ -43,6 +43,8 @@ class Term(NamedTuple):
     may_fault: bool = False
     array: Array | None = None
     """What a pointer or an object in memory is reached from."""
+    may_wrap: bool = False
+    """Part of it was widened from an unsigned sum, so it may jump where the form does not."""
 
     @property
     def is_total(self) -> bool:
@@ -67,11 +69,18 @@ class Binding:
     """One value of a variable."""
 
     def __init__(
-        self, variable: ir.Variable, term: Term, definition: Excerpt | None = None
+        self,
+        variable: ir.Variable,
+        term: Term,
+        definition: Excerpt | None = None,
+        *,
+        is_amendment: bool = False,
     ) -> None:
         self.variable = variable
         self.term = term
         self.definition = definition
+        self.is_amendment = is_amendment
+        """The definition's text is a whole statement, which changes an earlier value."""
 
 
 Values: TypeAlias = Mapping[ir.Variable, Binding]
@@ -90,6 +99,9 @@ class Algebra:
         self._depends: dict[Symbol, frozenset[Source]] = {}
         self._arguments: dict[Symbol, list[Polynomial]] = {}
         self._builtins: set[Symbol] = set()
+        self._loads: set[Symbol] = set()
+        self._unnamed: dict[int, ir.Node] = {}
+        """The parts of a macro's body, which have the span of the whole but not its value."""
 
     def thread(self, axis: int) -> Symbol:
         return self._builtin("threadIdx", axis)
@@ -119,10 +131,21 @@ class Algebra:
     def number(self, form: Polynomial | None) -> int | None:
         return None if form is None else form.substitute(self.constants).constant
 
+    def named_constants(self, symbols: Iterable[Symbol]) -> set[Symbol]:
+        """Those among them, and those from which the others are worked out."""
+        return {
+            x for x in self._within(symbols) if x in self.constants and x not in self._arguments
+        }
+
+    def tells_blocks_apart(self, form: Polynomial) -> bool:
+        """Other than by what it loads."""
+        blocks = {self._builtin("blockIdx", axis) for axis in AXES}
+        return not blocks.isdisjoint(self._within(form.symbols))
+
     def is_natural(self, form: Polynomial) -> bool:
         """Whether no part of it is negative."""
         plain = form.substitute(self.constants)
-        return plain.symbols <= self._builtins and not _subtracts(plain)
+        return plain.symbols <= self._builtins and not subtracts(plain)
 
     def entering(self, variable: ir.Variable) -> Term:
         """A parameter's value, or the address of a variable in memory."""
@@ -131,9 +154,24 @@ class Algebra:
         return Term(symbolic(self._symbol(variable, variable.name)), array=array)
 
     def term(self, node: ir.Expression, values: Values) -> Term:
+        is_whole = not isinstance(node, ir.Cast | ir.Name) and id(node) not in self._unnamed
+        code = self._subject.code
+        name = constant_name(code, text_of(code, node)) if is_whole else ""
+        if name:
+            self._unnamed |= {id(each): each for each in ir.walk(node) if each is not node}
+        term = self._term(node, values)
+        if not name or term.operands or (value := self.number(term.form)) is None:
+            return term
+        symbol = self._symbol((name, value), name)
+        self.constants[symbol] = value
+        return Term(symbolic(symbol))
+
+    def _term(self, node: ir.Expression, values: Values) -> Term:
         match node:
+            case ir.Constant(value=int(value)):
+                return Term(known(value))
             case ir.Constant():
-                return self._constant(node)
+                return Term(symbolic(self._symbol(node.value if node.value else node.span)))
             case ir.Builtin(name=name, axis=axis):
                 axes = frozenset({axis} if name == "threadIdx" else ())
                 return Term(symbolic(self._builtin(name, axis)), axes)
@@ -156,6 +194,10 @@ class Algebra:
         match node:
             case ir.Name(variable=variable) if variable.space is not Space.LOCAL:
                 return self.entering(variable)
+            case ir.Name(variable=variable) if _is_reference(variable) and variable in values:
+                return _naming(values[variable])
+            case ir.Cast(operand=operand) if operand.type == node.type:
+                return self.address(operand, values)
             case ir.Deref(pointer=pointer):
                 return self.term(pointer, values)
             case ir.Subscript(pointer=pointer, position=position):
@@ -164,24 +206,21 @@ class Algebra:
             case ir.Member(base=base, offset=offset, is_bit_field=False):
                 whole = self.address(base, values)
                 return whole._replace(form=whole.form + known(offset))
+            case ir.Call() if argument := cached_load_of(node):
+                return self.term(argument, values)
         return unknown()._replace(is_pure=False)
 
-    def _constant(self, node: ir.Constant) -> Term:
-        code = self._subject.code
-        if not isinstance(node.value, int):
-            return Term(symbolic(self._symbol(node.value if node.value else node.span)))
-        written = code.within(node.span) if code.span.contains(node.span) else []
-        if len(written) != 1 or not written[0].is_word or not _names_one_value(code, written[0]):
-            return Term(known(node.value))
-        symbol = self._symbol((written[0].text, node.value), written[0].text)
-        self.constants[symbol] = node.value
-        return Term(symbolic(symbol))
+    def _within(self, symbols: Iterable[Symbol]) -> Iterator[Symbol]:
+        for symbol in symbols:
+            yield symbol
+            for form in () if symbol in self._loads else self._arguments.get(symbol, ()):
+                yield from self._within(form.symbols)
 
     def _variable(self, variable: ir.Variable, values: Values) -> Term:
         binding = values.get(variable)
-        if not binding or variable.type.kind is Kind.REFERENCE or variable.type.is_volatile:
-            return unknown()._replace(is_pure=variable.type.kind is not Kind.REFERENCE)
-        return binding.term._replace(operands=frozenset({binding}), is_pure=True, may_fault=False)
+        if not binding or _is_reference(variable) or variable.type.is_volatile:
+            return unknown()._replace(is_pure=not _is_reference(variable))
+        return _naming(binding)
 
     def _object(self, node: ir.Expression, values: Values) -> Term:
         if isinstance(node, ir.Member) and _is_own(node.base):
@@ -195,7 +234,9 @@ class Algebra:
         place = self.address(node, values)
         if node.type.is_volatile or not place.array:
             return unknown()._replace(is_pure=False)
-        return self._opaque(id(node), [place])._replace(is_pure=False)
+        loaded = self._opaque(id(node), [place])
+        self._loads |= loaded.form.symbols
+        return loaded._replace(is_pure=False)
 
     def _call(self, node: ir.Call | ir.Construct, values: Values) -> Term:
         arguments = [self.term(each, values) for each in node.arguments]
@@ -215,9 +256,10 @@ class Algebra:
         is_exact = node.type.kind in (Kind.INTEGER, Kind.POINTER) and node.type.size >= ir.INT.size
         match node, parts:
             case ir.Cast(operand=operand), [only] if is_exact and _keeps_value(node, only.form):
-                return (
-                    only if operand.type.kind is node.type.kind else self._opaque(node.type, parts)
-                )
+                if operand.type.kind is not node.type.kind:
+                    return self._opaque(node.type, parts)
+                may_wrap = _widens_unsigned(node) and not self.is_natural(only.form)
+                return only._replace(may_wrap=only.may_wrap or may_wrap)
             case ir.Unary(operator="-"), [only] if is_exact:
                 return _made(-only.form, only)
             case ir.Binary(operator="*"), [left, right] if is_exact:
@@ -230,8 +272,13 @@ class Algebra:
                     for part, side in zip(parts, (node.left, node.right), strict=True)
                 )
                 return _made(first + second if operator == "+" else first - second, left, right)
-        label = type(node), getattr(node, "operator", ""), node.type
+        operator = getattr(node, "operator", "")
+        label = type(node), operator, node.type, *(each.type for each in operands_of(node))
         result = self._opaque(id(node) if isinstance(node, ir.Initializer) else label, parts)
+        if operator == "/" and is_exact:
+            above, below = (self.number(each.form) for each in parts)
+            if above is not None and below and (node.type.signed or min(above, below) >= 0):
+                self.constants |= dict.fromkeys(result.form.symbols, int(Fraction(above, below)))
         return result._replace(may_fault=result.may_fault or _divides(node))
 
     def _opaque(self, label: Hashable, parts: Sequence[Term]) -> Term:
@@ -252,6 +299,13 @@ class Algebra:
         return self._symbols[key]
 
 
+def cached_load_of(node: ir.Node) -> ir.Expression | None:
+    """The pointer that `__ldg` is given."""
+    callee = callee_of(node)
+    is_load = callee is not None and callee.library and callee.name == "__ldg"
+    return node.arguments[0] if isinstance(node, ir.Call) and is_load else None
+
+
 def operands_of(node: ir.Node) -> list[ir.Expression]:
     return [each for each in ir.children(node) if isinstance(each, ir.Expression)]
 
@@ -264,32 +318,37 @@ def _made(form: Polynomial, *parts: Term) -> Term:
         all(each.is_pure for each in parts),
         any(each.may_fault for each in parts),
         next((each.array for each in parts if each.array), None),
+        any(each.may_wrap for each in parts),
     )
+
+
+def _naming(binding: Binding) -> Term:
+    return binding.term._replace(operands=frozenset({binding}), is_pure=True, may_fault=False)
+
+
+def _is_reference(variable: ir.Variable) -> bool:
+    return variable.type.kind is Kind.REFERENCE
 
 
 def _is_own(node: ir.Expression) -> bool:
     while isinstance(node, ir.Member):
         node = node.base
-    return isinstance(node, ir.Name) and node.variable.space is Space.LOCAL
+    if not isinstance(node, ir.Name):
+        return False
+    return node.variable.space is Space.LOCAL and not _is_reference(node.variable)
 
 
-def _names_one_value(code: Code, token: Token) -> bool:
-    """Each number in a macro such as `(2 * R + 1)` has the span of the whole."""
-    definitions = code.macros.definitions.get(token.text, ())
-    return all(sum(map(_is_operand, each.tokens)) == 1 for each in definitions)
-
-
-def _is_operand(text: str) -> bool:
-    return text[0].isalnum() or text[0] == "_"
-
-
-def _keeps_value(cast: ir.Cast, form: Polynomial) -> bool:
+def _keeps_value(cast: ir.Expression, form: Polynomial) -> bool:
     """An unsigned difference may have wrapped round, which a wider type would keep."""
-    source = cast.operand.type
-    return not (cast.type.size > source.size and not source.signed and _subtracts(form))
+    return not (_widens_unsigned(cast) and subtracts(form))
 
 
-def _subtracts(form: Polynomial) -> bool:
+def _widens_unsigned(node: ir.Expression) -> bool:
+    [operand] = operands_of(node)
+    return node.type.size > operand.type.size >= ir.INT.size and not operand.type.signed
+
+
+def subtracts(form: Polynomial) -> bool:
     return any(isinstance(each, int) and each < 0 for each in form.terms.values())
 
 

@@ -18,6 +18,7 @@ from cudalint.source.edits import Edit
 
 BARRIER = "__syncthreads();"
 _QUALIFIERS = RESTRICT | {"const", "constexpr", "register"}
+_COPIED_PLAINLY = (ir.Lifetime.PLAIN, ir.Lifetime.VALUE)
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w :]*", re.ASCII)
 
 
@@ -28,6 +29,8 @@ class Tile(NamedTuple):
     extents: tuple[int, ...]
     axes: frozenset[int]
     """Those whose extent decided its size."""
+    assumption: str
+    """About its element's type, if any."""
 
     @property
     def bytes(self) -> int:
@@ -80,7 +83,12 @@ class Workshop:
         node = access.excerpt.node
         stem = access.array.variable.name + (f"_{node.name}" if isinstance(node, ir.Member) else "")
         name = self.names.fresh(f"{stem.encode().decode('latin-1')}_tile")
-        return Tile(name, self._element(access), access.type.size, tuple(extents), frozenset(axes))
+        type = access.type
+        if type.lifetime not in _COPIED_PLAINLY or type.kind is Kind.OTHER or not type.size:
+            raise RefusalError(access.span, f"a `{type.name}` cannot be kept in shared memory")
+        declared = self._as_declared(access)
+        element, assumption = (declared, "") if declared else self._as_resolved(access)
+        return Tile(name, element, type.size, tuple(extents), frozenset(axes), assumption)
 
     def declarations(self, tiles: Sequence[Tile]) -> list[str]:
         """With a trap for any block that would overrun them."""
@@ -113,22 +121,38 @@ class Workshop:
         whole = span._replace(start=code.source.line_bounds(span.start)[0])
         return layout.replacing(whole, [margin + lines[0], *lines[1:]], margin)
 
-    def _element(self, access: Access) -> str:
-        """As the pointer's declaration spells it, so that it follows a macro or a template."""
-        survey, type, variable = self.survey, access.type, access.array.variable
-        if type.lifetime is ir.Lifetime.HIDDEN or type.kind is Kind.OTHER or not type.size:
-            raise RefusalError(access.span, f"a `{type.name}` cannot be kept in shared memory")
-        is_element = variable.type.kind is Kind.POINTER and variable.type.target.name == type.name
-        if is_element and survey.code.span.contains(variable.span):
-            declarator = declarator_of(survey, variable)
-            words = survey.code.words(declarator.specifiers)
-            is_hidden = any(word in access.excerpt.scope for word in words)
-            marks = survey.code.spelling(declarator.span._replace(end=declarator.bounds.end))
-            if marks.count("*") + marks.count("[") == 1 and not is_hidden:
-                return unqualified(survey, declarator.specifiers)
-        if not _PLAIN_NAME.fullmatch(type.name) or type.name in access.excerpt.scope:
+    def _as_declared(self, access: Access) -> str:
+        """The element's type, spelt so that it follows a macro or a template; or nothing."""
+        survey, variable = self.survey, access.array.variable
+        element, depth = variable.type, 0
+        while element.kind is Kind.ARRAY or (element.kind is Kind.POINTER and not depth):
+            element, depth = element.target, depth + 1
+        if element.name != access.type.name or not survey.code.span.contains(variable.span):
+            return ""
+        declarator = declarator_of(survey, variable)
+        words = survey.code.words(declarator.specifiers)
+        is_hidden = any(word in access.excerpt.scope for word in words)
+        hides_const = variable.type.const_element and "const" not in survey.code.spelling(
+            declarator.specifiers
+        )
+        marks = survey.code.spelling(declarator.span._replace(end=declarator.bounds.end))
+        is_plain = marks.count("*") + marks.count("[") == depth and not is_hidden | hides_const
+        return unqualified(survey, declarator.specifiers) * is_plain
+
+    def _as_resolved(self, access: Access) -> tuple[str, str]:
+        """The element's type, and what is assumed if `-D` or a template may choose another."""
+        subject, name = self.survey.subject, access.type.name
+        if not _PLAIN_NAME.fullmatch(name) or name in access.excerpt.scope:
             raise RefusalError(access.span, "the type of this element has no plain name")
-        return type.name
+        word, macros = name.split()[-1], subject.macros
+        switches = (x for own in macros.definitions.values() for x in own if x.is_conditional)
+        may_change = (
+            any(word in each.name.partition("<")[2] for each in subject.instances)
+            or any(word in each.tokens for each in switches)
+            or any(macros.is_under_a_conditional(x) for x in ("typedef", "using"))
+        )
+        what = f"what is staged of `{access.array.name}` is a `{name}`"
+        return name, f"{what} under every -D and template argument" * may_change
 
 
 def unqualified(survey: Survey, specifiers: Span) -> str:
