@@ -21,6 +21,7 @@ STANDARD = {
     "staging": ["stage-shared"],
     "layout": ["swap-axes", "pad-shared"],
     "memory": ["promote-register", "add-restrict"],
+    "indices": ["widen-index"],
     "branches": ["distribute-branch"],
     "chains": ["unroll:factor=2,style=source+coarsen"],
 }

@@ -42,7 +42,7 @@ def fixes_made(fixing: "Fixing") -> str:
 
 def _fixable(report: api.Report) -> list[str]:
     warnings = (each for each in report.diagnostics if each.severity != "hint" and each.fixes)
-    safest = Counter(min(fix.safety for fix in each.fixes) for each in warnings)
+    safest: Counter[str] = Counter(min(fix.safety for fix in each.fixes) for each in warnings)
     return [
         f"note: {flags} can fix {plural(safest[safety], noun)}"
         for safety, flags, noun in (

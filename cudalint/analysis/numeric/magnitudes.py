@@ -79,7 +79,7 @@ class Magnitudes:
             case "%" | "&":
                 return min(left, right)
             case "<<" | ">>" if constant is not None:
-                return left * 2.0 ** (min(right, 64) * (1 if node.operator == "<<" else -1))
+                return left * math.exp2(min(right, 64) * (1 if node.operator == "<<" else -1))
             case ">>":
                 return left
         return self._sizes.unknown

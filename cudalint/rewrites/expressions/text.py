@@ -90,7 +90,8 @@ class FunctionText:
         local = (n.variable for n in self.tree.nodes if isinstance(n, ir.Declare | ir.Name))
         variables = (*local, *self.function.parameters, *self.home.parameters)
         helpers = (each for each in self.subject.functions if not each.library)
-        if name in self.code.macros or name in {each.name for each in (*variables, *helpers)}:
+        taken = {each.name for each in variables} | {each.name for each in helpers}
+        if name in self.code.macros or name in taken:
             raise RefusalError(span, f"`{name}` means something else here")
 
     def reliance_on_macros(self, span: Span) -> list[str]:
@@ -163,7 +164,7 @@ def after(span: Span, text: str) -> Edit:
 def _census(nodes: list[ir.Node]) -> Counter[Hashable]:
     """The copies that a macro makes of its argument count as the same."""
     return Counter(
-        (type(node), node.span, node.value if isinstance(node, ir.Constant) else None)
+        (type(node).__name__, node.span, node.value if isinstance(node, ir.Constant) else None)
         for node in nodes
         if not is_implied(node)
     )

@@ -52,7 +52,7 @@ def cost_of(accesses: Sequence[Access]) -> int:
     for access in accesses:
         trips = 1
         for each in access.circuits:
-            trips *= (each.count and each.count.counting.trips) or USUAL_TRIPS**2
+            trips *= (each.counted and each.counted.counting.trips) or USUAL_TRIPS**2
         total += trips
     return total
 

@@ -74,7 +74,7 @@ class Count(NamedTuple):
 
 class Circuit(NamedTuple):
     loop: Loop
-    count: Count | None
+    counted: Count | None
     is_uniform: bool
     """All threads of a block that get to it make the same trips."""
 
@@ -84,9 +84,9 @@ class Circuit(NamedTuple):
 
     def as_guard(self) -> "Control":
         """If threads keep in step through a grid-stride loop, it is a test for a vote to settle."""
-        if self.is_uniform or not self.count:
+        if self.is_uniform or not self.counted:
             return self
-        counter, bound = self.count.counter.term, self.count.bound.term
+        counter, bound = self.counted.counter.term, self.counted.bound.term
         return Test(self.span, counter._replace(depends=counter.depends | bound.depends))
 
 

@@ -29,7 +29,7 @@ from cudalint.source.edits import Edit
 class Strip(NamedTuple):
     """The iterations that one tile serves."""
 
-    count: Count
+    counted: Count
     counter_type: str
     start: str
     end: str
@@ -38,7 +38,7 @@ class Strip(NamedTuple):
 
     @property
     def counter(self) -> str:
-        return self.count.variable.name.encode().decode("latin-1")
+        return self.counted.variable.name.encode().decode("latin-1")
 
     @property
     def slot(self) -> str:
@@ -118,7 +118,7 @@ class Gathering:
         self._kept = sorted(access.address.axes)
         self._sharing = [axis for axis in shop.capacity.axes if axis not in self._kept]
         self.is_transposed = is_strided(survey, access) and is_contiguous(
-            survey, access, strip.count.symbol if strip else 1
+            survey, access, strip.counted.symbol if strip else 1
         )
         if Use.WRITE in group.use and (self._sharing or Use.WRITE not in access.use):
             raise RefusalError(access.span, "not every thread that reads this element writes it")
@@ -130,7 +130,8 @@ class Gathering:
         for each in group.members if strip else ():
             if (
                 strip
-                and each.excerpt.scope.get(strip.count.variable.name) is not strip.count.variable
+                and each.excerpt.scope.get(strip.counted.variable.name)
+                is not strip.counted.variable
             ):
                 raise RefusalError(each.span, "another variable hides the loop's counter here")
         extents = [self._extent(each) for each in self._dimensions]
@@ -210,7 +211,8 @@ class Gathering:
 
     def _extremes(self, tests: Sequence[Test]) -> dict[int, str] | None:
         """On each axis that shares a cell, the thread that passes if any does."""
-        algebra, found = self._shop.survey.algebra, {}
+        algebra = self._shop.survey.algebra
+        found: dict[int, str] = {}
         for test in tests:
             if not test.is_repeatable or not test.comparison:
                 return None
@@ -224,7 +226,7 @@ class Gathering:
     def _copying(self, *, is_load: bool, tile: str, vote: str = "") -> list[str]:
         shop, strip = self._shop, self._strip
         head, setup, owners = self._transposing() if self.is_transposed else self._sharing_out()
-        counts = (strip.count,) if strip else ()
+        counts = (strip.counted,) if strip else ()
         replay = Replay(shop.survey, self._place, self._threads | owners, counts)
         conditions = [*filter(None, [vote]), *map(replay.condition, self._tests)]
         if strip and self.is_transposed:
@@ -255,7 +257,8 @@ class Gathering:
         shop, axes = self._shop, self._shop.capacity.axes
         cell = shop.local_name("cell")
         owners = {axis: shop.local_name(f"owner_{'xyz'[axis]}") for axis in self._kept}
-        setup, sizes = [], []
+        setup: list[str] = []
+        sizes: list[str] = []
         for dimension in reversed(self._dimensions):
             size = (
                 str(dimension.length) if isinstance(dimension, Strip) else block_extent(dimension)

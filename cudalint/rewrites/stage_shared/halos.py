@@ -88,7 +88,10 @@ def _assumptions(survey: Survey, found: Sequence[Stencil], nodes: Sequence[ir.No
 
 def _unpinned(survey: Survey, point: Point) -> Iterator[str]:
     """The switches inside other macros, whose numbers have no name for an assertion to use."""
-    code, limits = survey.code, (x for s in point.sweeps for x in (s.count.first, s.count.bound))
+    code, limits = (
+        survey.code,
+        (x for s in point.sweeps for x in (s.counted.first, s.counted.bound)),
+    )
     excerpts = [point.access.excerpt, *limits]
     for excerpt in excerpts:
         excerpts += (x.definition for x in excerpt.term.operands if x.definition)
@@ -131,7 +134,7 @@ class _Halo:
 
     def load(self) -> list[str]:
         shop = self._shop
-        replay = Replay(shop.survey, self._place, counts=tuple(x.count for x in self._sweeps))
+        replay = Replay(shop.survey, self._place, counts=tuple(x.counted for x in self._sweeps))
         points = sorted(self.stencil.points, key=self._precedence)
         common = [x for x in self._tests(points[0]) if all(x in self._tests(p) for p in points)]
         conditions = list(dict.fromkeys(map(replay.condition, common)))
@@ -158,8 +161,8 @@ class _Halo:
                 raise RefusalError(each.span, reason)
         for sweep in self._sweeps:
             if (
-                point.access.excerpt.scope.get(sweep.count.variable.name)
-                is not sweep.count.variable
+                point.access.excerpt.scope.get(sweep.counted.variable.name)
+                is not sweep.counted.variable
             ):
                 raise RefusalError(point.access.span, "another variable hides a counter here")
 
@@ -177,7 +180,9 @@ class _Halo:
     ) -> list[str]:
         own = self._tests(point)
         conditions = [replay.condition(each) for each in own if each not in common]
-        absences = [self._swept_absence(replay, own, each) for each in self._sweeps]
+        absences: list[list[str] | None] = [
+            self._swept_absence(replay, own, each) for each in self._sweeps
+        ]
         for other in _helpers(point, earlier):
             shifts = {x: point.offset[x] - other.offset[x] for x in (0, 1)}
             absences.append(self._absence(replay, own, self._tests(other), shifts))
@@ -191,7 +196,7 @@ class _Halo:
 
     def _swept_absence(self, replay: Replay, own: Sequence[Test], sweep: Sweep) -> list[str]:
         """The neighbour that reads the same element with its counter one nearer to home."""
-        counter, symbol = _counter(sweep), sweep.count.symbol
+        counter, symbol = _counter(sweep), sweep.counted.symbol
         inner = [each for each in own if symbol in each.term.depends]
         for test in inner:
             if not self._algebra.slides(test.term.form, sweep.axis, symbol, sweep.sign):
@@ -278,8 +283,8 @@ class _Halo:
 
     def _head(self, sweep: Sweep) -> str:
         survey, name, values = self._shop.survey, _counter(sweep), sweep.values
-        type = unqualified(survey, declarator_of(survey, sweep.count.variable).specifiers)
-        type = sweep.count.variable.type.name if "auto" in type else type
+        type = unqualified(survey, declarator_of(survey, sweep.counted.variable).specifiers)
+        type = sweep.counted.variable.type.name if "auto" in type else type
         return f"for ({type} {name} = {values[0]}; {name} <= {values[-1]}; ++{name})"
 
 
@@ -306,9 +311,9 @@ def _plus(number: int) -> str:
 
 
 def _counter(sweep: Sweep) -> str:
-    return sweep.count.variable.name.encode().decode("latin-1")
+    return sweep.counted.variable.name.encode().decode("latin-1")
 
 
 def _as_int(sweep: Sweep) -> str:
     name = _counter(sweep)
-    return name if sweep.count.variable.type.name == "int" else f"int({name})"
+    return name if sweep.counted.variable.type.name == "int" else f"int({name})"

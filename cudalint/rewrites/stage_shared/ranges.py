@@ -39,7 +39,7 @@ def ranges(survey: Survey, _: Capacity, accesses: Sequence[Access]) -> Iterator[
     for access in accesses:
         for circuit in access.circuits:
             by_loop[circuit.loop, access.array].append(access)
-    for (loop, _), inside in by_loop.items():
+    for (loop, _array), inside in by_loop.items():
         fixed = [each for each in inside if each.address.axes and _is_fixed(survey, each, loop)]
         if any(kind is Cooperation.BARRIER for _, _, kind in cooperative_calls(*loop.nodes)):
             own = [
@@ -56,7 +56,9 @@ def ranges(survey: Survey, _: Capacity, accesses: Sequence[Access]) -> Iterator[
 
 def _is_fixed(survey: Survey, access: Access, loop: Loop) -> bool:
     inside = access.controls[len(survey.places[loop].controls) :]
-    counters = {each.count.symbol for each in inside if isinstance(each, Circuit) and each.count}
+    counters = {
+        each.counted.symbol for each in inside if isinstance(each, Circuit) and each.counted
+    }
     return access.address.is_total and counters.isdisjoint(access.address.depends)
 
 

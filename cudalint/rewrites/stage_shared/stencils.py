@@ -20,7 +20,7 @@ class Sweep(NamedTuple):
     """A loop of constant trips that moves a read along one axis of the block."""
 
     circuit: Circuit
-    count: Count
+    counted: Count
     axis: int
     sign: int
     values: range
@@ -86,7 +86,7 @@ def stencils(survey: Survey, accesses: Sequence[Access]) -> Iterator[Stencil]:
 def _join(
     algebra: Algebra, family: list[Stencil], access: Access, sweeps: tuple[Sweep, ...]
 ) -> None:
-    ends = (x.term.form for each in sweeps for x in (each.count.first, each.count.bound))
+    ends = (x.term.form for each in sweeps for x in (each.counted.first, each.counted.bound))
     constants = frozenset(symbol for form in ends for symbol in form.symbols)
     for stencil in family:
         first = stencil.points[0].access
@@ -102,7 +102,7 @@ def _sweeps(algebra: Algebra, access: Access) -> tuple[Sweep, ...]:
     """Among its innermost loops."""
     found: list[Sweep] = []
     for circuit in reversed(access.circuits):
-        count = circuit.count
+        count = circuit.counted
         if not count or count.counting.stride != 1 or count.counting.operator == "!=":
             break
         first, last = (algebra.number(each.term.form) for each in (count.first, count.bound))

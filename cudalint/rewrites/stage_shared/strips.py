@@ -120,7 +120,7 @@ def _require_even_strips(survey: Survey, circuit: Circuit) -> None:
 
 def _strip(shop: Workshop, circuit: Circuit, groups: Sequence[Group]) -> tuple[Strip, list[str]]:
     """With the head of the loop over strips and its first line, unless one strip takes all."""
-    survey, count = shop.survey, circuit.count
+    survey, count = shop.survey, circuit.counted
     assert count
     operator, trips = count.counting.operator, count.counting.trips
     type = unqualified(survey, declarator_of(survey, count.variable).specifiers)
@@ -158,7 +158,7 @@ def _skips_nothing_new(survey: Survey, group: Group, strip: Strip, control: Cont
     if not isinstance(control, Test) or not control.comparison or group.use is not Use.READ:
         return False
     left, operator, right = control.comparison
-    symbol, access = strip.count.symbol, group.leader
+    symbol, access = strip.counted.symbol, group.leader
     others = [each.term for each in (left, right) if each.term.form != symbolic(symbol)]
     slope = survey.algebra.slope(access.address.form, symbol)
     if operator != "!=" or len(others) != 1 or symbol in others[0].depends or slope is None:
@@ -166,7 +166,7 @@ def _skips_nothing_new(survey: Survey, group: Group, strip: Strip, control: Cont
     skipped = access.address.form.substitute({symbol: 0}) + slope * others[0].form
     return any(
         Use.READ in each.use
-        and each.span.end <= strip.count.first.span.start
+        and each.span.end <= strip.counted.first.span.start
         and Place({}, {}, each.controls).leads_to(access.controls)
         and (offset := (skipped - each.address.form).constant) is not None
         and 0 <= offset <= each.type.size - access.type.size
@@ -189,7 +189,7 @@ def _lines(
         lines.append(f"const bool {vote} = __syncthreads_or({flag});")
     edits = [edit for each in gatherings for edit in each.edits()]
     if opening:
-        edits += _narrowed(strip.count, strip.start, strip.end.partition(" ")[2])
+        edits += _narrowed(strip.counted, strip.start, strip.end.partition(" ")[2])
     work = layout.lines(code.text(loop.span, edits), loop.head.start)
     loads = [line for each in gatherings for line in each.load(vote)]
     stores = [line for each in gatherings for line in each.store(vote)]

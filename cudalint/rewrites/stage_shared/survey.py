@@ -339,7 +339,8 @@ class Survey:
         return place._replace(values={v: b for v, b in place.values.items() if v not in written})
 
     def _collect(self, node: ir.Node, use: Use, place: Place, plain: Plain) -> None:
-        if isinstance(node, ir.Subscript | ir.Deref | ir.Member) or cached_load_of(node):
+        is_element = isinstance(node, ir.Subscript | ir.Deref | ir.Member) or cached_load_of(node)
+        if is_element and isinstance(node, ir.Expression):
             self._note(node, use, place, plain)
         for child, how, tests in self._operands(node, use, place, plain.nodes[0]):
             self._collect(child, how, place.under(*tests), plain)

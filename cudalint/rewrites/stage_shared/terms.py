@@ -272,10 +272,15 @@ class Algebra:
                     for part, side in zip(parts, (node.left, node.right), strict=True)
                 )
                 return _made(first + second if operator == "+" else first - second, left, right)
-        operator = getattr(node, "operator", "")
-        label = type(node), operator, node.type, *(each.type for each in operands_of(node))
+        sign: str = getattr(node, "operator", "")
+        label: Hashable = (
+            type(node).__name__,
+            sign,
+            node.type,
+            *(each.type for each in operands_of(node)),
+        )
         result = self._opaque(id(node) if isinstance(node, ir.Initializer) else label, parts)
-        if operator == "/" and is_exact:
+        if sign == "/" and is_exact:
             above, below = (self.number(each.form) for each in parts)
             if above is not None and below and (node.type.signed or min(above, below) >= 0):
                 self.constants |= dict.fromkeys(result.form.symbols, int(Fraction(above, below)))
