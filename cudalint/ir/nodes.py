@@ -5,10 +5,20 @@ compared by identity.
 """
 
 from enum import Enum
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
 
 from cudalint.ir.types import Type
 from cudalint.source import Span
+
+if TYPE_CHECKING:
+    # mypy compares named tuples field by field, which takes minutes on so large a recursive union.
+    @dataclass_transform(frozen_default=True)
+    class _Record(tuple[Any, ...]):
+        def __new__(cls, *values: Any, **fields: Any) -> Self: ...
+        def _replace(self, **fields: Any) -> Self: ...
+
+else:
+    _Record = NamedTuple
 
 
 class Space(Enum):
@@ -77,7 +87,7 @@ class Function:
         return f"Function({self.name!r})"
 
 
-class Constant(NamedTuple):
+class Constant(_Record):
     span: Span
     type: Type
     value: int | float | None
@@ -88,7 +98,7 @@ class Constant(NamedTuple):
     """Its type before an implied conversion, if there is one."""
 
 
-class Builtin(NamedTuple):
+class Builtin(_Record):
     """One axis (0 to 2) of `threadIdx`, `blockIdx`, `blockDim` or `gridDim`."""
 
     span: Span
@@ -97,24 +107,24 @@ class Builtin(NamedTuple):
     axis: int
 
 
-class Name(NamedTuple):
+class Name(_Record):
     span: Span
     type: Type
     variable: Variable
 
 
-class This(NamedTuple):
+class This(_Record):
     span: Span
     type: Type
 
 
-class FunctionName(NamedTuple):
+class FunctionName(_Record):
     span: Span
     type: Type
     function: Function
 
 
-class Member(NamedTuple):
+class Member(_Record):
     """A field of an object. `p->x` is a member of a `Deref`."""
 
     span: Span
@@ -125,33 +135,33 @@ class Member(NamedTuple):
     is_bit_field: bool = False
 
 
-class Subscript(NamedTuple):
+class Subscript(_Record):
     span: Span
     type: Type
     pointer: "Expression"
     position: "Expression"
 
 
-class Deref(NamedTuple):
+class Deref(_Record):
     span: Span
     type: Type
     pointer: "Expression"
 
 
-class AddressOf(NamedTuple):
+class AddressOf(_Record):
     span: Span
     type: Type
     operand: "Expression"
 
 
-class Unary(NamedTuple):
+class Unary(_Record):
     span: Span
     type: Type
     operator: str
     operand: "Expression"
 
 
-class Binary(NamedTuple):
+class Binary(_Record):
     span: Span
     type: Type
     operator: str
@@ -159,7 +169,7 @@ class Binary(NamedTuple):
     right: "Expression"
 
 
-class Assign(NamedTuple):
+class Assign(_Record):
     span: Span
     type: Type
     operator: str
@@ -168,7 +178,7 @@ class Assign(NamedTuple):
     value: "Expression"
 
 
-class Increment(NamedTuple):
+class Increment(_Record):
     span: Span
     type: Type
     target: "Expression"
@@ -176,7 +186,7 @@ class Increment(NamedTuple):
     postfix: bool
 
 
-class Conditional(NamedTuple):
+class Conditional(_Record):
     span: Span
     type: Type
     condition: "Expression"
@@ -184,7 +194,7 @@ class Conditional(NamedTuple):
     if_false: "Expression"
 
 
-class Cast(NamedTuple):
+class Cast(_Record):
     """A conversion of a value, written or implied. An array decays to a pointer through one."""
 
     span: Span
@@ -192,7 +202,7 @@ class Cast(NamedTuple):
     operand: "Expression"
 
 
-class Initializer(NamedTuple):
+class Initializer(_Record):
     """A record or array built from values at byte offsets; the rest is zero."""
 
     span: Span
@@ -200,7 +210,7 @@ class Initializer(NamedTuple):
     parts: "tuple[tuple[int, Expression], ...]"
 
 
-class Call(NamedTuple):
+class Call(_Record):
     span: Span
     type: Type
     callee: "Expression"
@@ -209,14 +219,14 @@ class Call(NamedTuple):
     arguments: "tuple[Expression, ...]"
 
 
-class Construct(NamedTuple):
+class Construct(_Record):
     span: Span
     type: Type
     constructor: Function
     arguments: "tuple[Expression, ...]"
 
 
-class Lambda(NamedTuple):
+class Lambda(_Record):
     """A closure. Its body is the function that a later `Call` names."""
 
     span: Span
@@ -227,7 +237,7 @@ class Lambda(NamedTuple):
     """Captures with an initialiser of their own."""
 
 
-class Launch(NamedTuple):
+class Launch(_Record):
     """`kernel<<<grid, block, shared, stream>>>(arguments)`, or a runtime call to that effect."""
 
     span: Span
@@ -241,7 +251,7 @@ class Launch(NamedTuple):
     """None where they are passed as an array of pointers, or did not parse."""
 
 
-class BlockValue(NamedTuple):
+class BlockValue(_Record):
     """The GNU statement expression `({ ...; value; })`."""
 
     span: Span
@@ -250,7 +260,7 @@ class BlockValue(NamedTuple):
     value: "Expression"
 
 
-class Opaque(NamedTuple):
+class Opaque(_Record):
     """Code that is not modelled, and so may read and write anything.
 
     `reads` and `writes` are what it visibly touches: enough for an estimate, never for a proof.
@@ -291,30 +301,30 @@ Expression: TypeAlias = (
 )
 
 
-class Block(NamedTuple):
+class Block(_Record):
     span: Span
     statements: "tuple[Statement, ...]"
 
 
-class Declare(NamedTuple):
+class Declare(_Record):
     span: Span
     variable: Variable
     value: Expression | None
 
 
-class Evaluate(NamedTuple):
+class Evaluate(_Record):
     span: Span
     expression: Expression
 
 
-class If(NamedTuple):
+class If(_Record):
     span: Span
     condition: Expression
     then: "Statement"
     otherwise: "Statement | None"
 
 
-class Loop(NamedTuple):
+class Loop(_Record):
     span: Span
     keyword: Literal["for", "while", "do"]
     start: "Statement | None"
@@ -325,7 +335,7 @@ class Loop(NamedTuple):
     """The directive above the loop, such as `#pragma unroll`."""
 
 
-class Case(NamedTuple):
+class Case(_Record):
     """Labels in a row and the statements up to the next label. None stands for `default`."""
 
     span: Span
@@ -333,24 +343,24 @@ class Case(NamedTuple):
     body: Block
 
 
-class Switch(NamedTuple):
+class Switch(_Record):
     span: Span
     value: Expression
     cases: tuple[Case, ...]
 
 
-class Jump(NamedTuple):
+class Jump(_Record):
     span: Span
     keyword: Literal["break", "continue", "goto"]
     label: str = ""
 
 
-class Label(NamedTuple):
+class Label(_Record):
     span: Span
     name: str
 
 
-class Return(NamedTuple):
+class Return(_Record):
     span: Span
     value: Expression | None
 
