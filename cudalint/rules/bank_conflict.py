@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(32) first_column(const float* in, float* out) 
 - Adjacent aligned accesses, such as `s[4*t]` to `s[4*t + 3]`, count as the one vector access that
   nvcc makes of them. Whether it merges the iterations of a loop is its own choice, so those count
   as merged only where that would lift the warning.
-- It is silent on an index that depends on data, and on a stride known only at run time.
+- It is silent on an index that depends on data, on a stride known only at run time, and on a read
+  of what the thread has just loaded or stored, which nvcc leaves out.
 - It offers `pad-shared` where padding the rows ends every warning about the array.
 """
 
@@ -43,6 +44,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cudalint.analysis import banks, hardware
+from cudalint.analysis.forwarding import forwarded
 from cudalint.analysis.neighbours import Instruction
 from cudalint.analysis.trace import Access, Trace
 from cudalint.ir import Kind
@@ -51,8 +53,10 @@ from cudalint.rules.finding import Finding, Rule
 
 
 def check(trace: Trace) -> Iterator[Finding]:
-    for access, conflict in banks.conflicts(trace.accesses):
-        yield _finding(access, conflict)
+    accesses = trace.accesses
+    conflicts = list(banks.conflicts(accesses))
+    left_out = forwarded(accesses) if conflicts else set()
+    return (_finding(access, each) for access, each in conflicts if id(access) not in left_out)
 
 
 def _finding(access: Access, conflict: banks.Conflict) -> Finding:

@@ -34,6 +34,7 @@ __global__ void scale(float* matrix, int width) {
   as in `p[i].x`, `p[i].y`, `p[i].z`: the cache then serves all but the first. An inner loop of up
   to 4 trips counts as written out. Not even a hint where nvcc makes one vector access of them,
   as it does for the fields of a `float4` or of a struct aligned to its size.
+- A read of what the thread has just loaded or stored is not reported, since nvcc leaves it out.
 - A stride or divisor known only at run time is assumed to be large, and the finding says so.
 - It is silent on an index that depends on data, on misalignment alone, on the gaps that idle lanes
   leave, and on a request of at most 4 sectors unless half of the lanes are strided.
@@ -52,6 +53,7 @@ from cudalint import ir
 from cudalint.analysis import hardware
 from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.forwarding import forwarded
 from cudalint.analysis.neighbours import SectorSharing
 from cudalint.analysis.trace import Access, Site, Trace
 from cudalint.rewrites.subject import Subject
@@ -68,9 +70,10 @@ def examine(trace: Trace, subject: Subject) -> Iterator[Finding]:
     accesses = [access for access in trace.accesses if access.region.space is ir.Space.GLOBAL]
     sharing = SectorSharing(accesses)
     helped_by_swap = cache(lambda: _helped_by_swap(trace, subject))
+    left_out = forwarded(accesses)
     for access in accesses:
         requests = hardware.requests(access.offset, access.threads)
-        if not requests:
+        if not requests or id(access) in left_out:
             continue
         warps = requests[0]
         used, ideal = hardware.sectors(warps.request, hardware.access_width(access.type))
