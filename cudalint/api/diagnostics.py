@@ -1,15 +1,22 @@
 """Checking one file: from its kernels, through the rules, to lines and columns."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Mapping
 from functools import partial, reduce
+from typing import Literal
 
 from cudalint import ir
 from cudalint.analysis.launch_review import least_shape
 from cudalint.api.launch_checks import LaunchFinding, launch_findings
 from cudalint.api.report import Block, Diagnostic, Fix, KernelStatus, Location, Report, Status
 from cudalint.api.suppressions import Suppressions
-from cudalint.api.survey import Sighting, Survey, scenarios_among, survey, survey_with_launches
+from cudalint.api.survey import (
+    Sighting,
+    Survey,
+    scenarios_among,
+    survey_with_launches,
+    survey_without_launches,
+)
 from cudalint.api.targets import Target
 from cudalint.rewrites.subject import Subject, Usage
 from cudalint.rules import rule_named, wording
@@ -22,23 +29,20 @@ _MOST_STEPS_A_KERNEL = 1_000_000
 
 def check_file(target: Target, shown: Mapping[str, str]) -> Report:
     """`shown` has every file of this run, by real path, as the user wrote it."""
-    writer = _Writer(target, shown)
-    diagnostics: list[Diagnostic] = []
-    statuses = []
-    rules = map(rule_named, target.options.rules)
-    of_launches = [rule for rule in rules if rule.check_launch is not no_findings]
-    found = survey_with_launches(target, shown) if of_launches else Survey(survey(target, shown))
-    diagnostics += map(writer.of_launch, launch_findings(target, found, of_launches))
+    check = FileCheck(target, shown)
+    found = check.survey(shown)
+    diagnostics, statuses = check.of_launches(found), []
     for sightings in found.kernels:
-        results = _evaluate(sightings, target)
-        diagnostics += _diagnostics(target, sightings, results, writer)
-        statuses.append(writer.status(sightings, results))
+        own, status = check.of_kernel(sightings, check.subject(sightings))
+        diagnostics += own
+        statuses.append(status)
     return Report(tuple(diagnostics), tuple(statuses))
 
 
 def diagnostics_of(target: Target, sightings: list[Sighting]) -> list[Diagnostic]:
     """Of one kernel, leaving out those of its launches."""
-    return list(_diagnostics(target, sightings, _evaluate(sightings, target), _Writer(target, {})))
+    check = FileCheck(target, {})
+    return check.of_kernel(sightings, check.subject(sightings))[0]
 
 
 def fixes_offered(target: Target, sightings: list[Sighting]) -> list[Fix]:
@@ -46,39 +50,63 @@ def fixes_offered(target: Target, sightings: list[Sighting]) -> list[Fix]:
     return list(dict.fromkeys(fix for each in found for fix in each.fixes))
 
 
-def _diagnostics(
-    target: Target, sightings: list[Sighting], results: list[Evaluation], writer: "_Writer"
-) -> Iterator[Diagnostic]:
-    kernel = sightings[0].kernel
-    functions = [each.function for each in kernel.instances]
-    suppressions = Suppressions(functions, target.project.sources, kernel.span)
-    observed = _observations(kernel, results)
-    audible = [each for each in observed if not suppressions.cover(each.rule, each.finding.site)]
-    offers = None
-    for each in writer.one_a_line(kernel, audible):
-        diagnostic = writer.diagnostic(kernel, each)
-        if specs := [spec.format(line=diagnostic.line) for spec in each.finding.fixes]:
-            from cudalint.api.drafting import Draft, Offers  # Most files have nothing to fix.
+class FileCheck:
+    """The steps of `check_file`."""
 
-            offers = offers or Offers(Draft(target, sightings))
-            diagnostic = diagnostic._replace(fixes=offers.among(specs))
-        if diagnostic.fixes or not rule_named(each.rule).needs_fix:
-            yield diagnostic
+    def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
+        self._target = target
+        self._writer = _Writer(target, shown)
+        self._rules = [rule_named(name) for name in target.options.rules]
+        self._launch_rules = [x for x in self._rules if x.check_launch is not no_findings]
 
+    def survey(self, elsewhere: Container[str], only: Container[str] | None = None) -> Survey:
+        """`elsewhere` has the files that are checked by themselves, and `only` kernels' names."""
+        surveyor = survey_with_launches if self._launch_rules else survey_without_launches
+        return surveyor(self._target, elsewhere, only)
 
-def _evaluate(sightings: list[Sighting], target: Target) -> list[Evaluation]:
-    """One for each instance, until the kernel has used up its steps."""
-    options, views = target.options, [(each.unit, each.kernel) for each in sightings]
-    scenarios_of = partial(scenarios_among, sightings, target)
-    subject = Subject(views, target.project.sources, options.defines, scenarios_of, Usage)
-    rules = [rule_named(name) for name in options.rules]
-    results, steps = [], 0
-    for instance in subject.instances:
-        if steps > _MOST_STEPS_A_KERNEL:
-            break
-        results.append(evaluate(instance, scenarios_of(instance), rules, subject))
-        steps += results[-1].steps
-    return results
+    def of_launches(self, found: Survey) -> list[Diagnostic]:
+        findings = launch_findings(self._target, found, self._launch_rules)
+        return list(map(self._writer.of_launch, findings))
+
+    def subject(self, sightings: list[Sighting]) -> Subject:
+        target, views = self._target, [(each.unit, each.kernel) for each in sightings]
+        scenarios_of = partial(scenarios_among, sightings, target)
+        return Subject(views, target.project.sources, target.options.defines, scenarios_of, Usage)
+
+    def of_kernel(
+        self,
+        sightings: list[Sighting],
+        subject: Subject,
+        offers: Literal["all", "needed", "none"] = "all",
+    ) -> tuple[list[Diagnostic], KernelStatus]:
+        """`offers` says which fixes to try. With none, a hint that needs one is given on trust."""
+        kernel, writer, results = subject.kernel, self._writer, self._evaluate(subject)
+        functions = [each.function for each in kernel.instances]
+        suppressions = Suppressions(functions, subject.sources, kernel.span)
+        observed = _observations(kernel, results)
+        audible = [x for x in observed if not suppressions.cover(x.rule, x.finding.site)]
+        found, tried = [], None
+        for each in writer.one_a_line(kernel, audible):
+            diagnostic, needs_fix = writer.diagnostic(kernel, each), rule_named(each.rule).needs_fix
+            specs = [spec.format(line=diagnostic.line) for spec in each.finding.fixes]
+            if specs and (offers == "all" or (offers == "needed" and needs_fix)):
+                from cudalint.api.drafting import Draft, Offers  # Most files have nothing to fix.
+
+                tried = tried or Offers(Draft(self._target, sightings))
+                diagnostic = diagnostic._replace(fixes=tried.among(specs))
+            if diagnostic.fixes or not needs_fix or (specs and offers == "none"):
+                found.append(diagnostic)
+        return found, writer.status(sightings, results)
+
+    def _evaluate(self, subject: Subject) -> list[Evaluation]:
+        """One for each instance, until the kernel has used up its steps."""
+        results, steps = [], 0
+        for instance in subject.instances:
+            if steps > _MOST_STEPS_A_KERNEL:
+                break
+            results.append(evaluate(instance, subject.scenarios_of(instance), self._rules, subject))
+            steps += results[-1].steps
+        return results
 
 
 def _observations(kernel: ir.Kernel, results: list[Evaluation]) -> list[Observation]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -58,31 +59,34 @@ def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
 class Offers:
     """Which specs apply to one kernel. Many of its findings may ask for the same edits."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, *, parses: bool = True) -> None:
+        """Without `parses`, a result is not checked until it is `applied`."""
         self._draft = draft
+        self._parses = parses
         self._fixes: dict[str, Fix | None] = {}
         self._sound: set[tuple[Edit, ...]] = set()
 
     def among(self, specs: Sequence[str]) -> tuple[Fix, ...]:
         for spec in specs:
             if spec not in self._fixes:
-                self._fixes[spec] = self._tried(*parse_specs([spec]))
+                self._fixes[spec] = None
+                # A unit that cannot be parsed may hold a launch, so that too is a reason not to.
+                with suppress(RefusalError, CudalintError):
+                    self._fixes[spec] = self.tried(spec)
         return tuple(filter(None, map(self._fixes.get, specs)))
+
+    def tried(self, text: str) -> Fix:
+        """It raises `RefusalError`."""
+        [spec] = parse_specs([text])
+        plan, target = _edited(self._draft, self._subject, spec)
+        if self._parses and plan.edits not in self._sound:
+            _require_no_new_errors(self._subject, target, [])
+            self._sound.add(plan.edits)
+        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions)
 
     @cached_property
     def _subject(self) -> Subject:
         return self._draft.subject()
-
-    def _tried(self, spec: Spec) -> Fix | None:
-        try:
-            plan, target = _edited(self._draft, self._subject, spec)
-            if plan.edits not in self._sound:
-                _require_no_new_errors(self._subject, target, [])
-                self._sound.add(plan.edits)
-        except (RefusalError, CudalintError):
-            # A unit that cannot be parsed may hold a launch, so that too is a reason not to offer.
-            return None
-        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions)
 
 
 def _edited(draft: Draft, subject: Subject, spec: Spec) -> tuple[Plan, Target]:

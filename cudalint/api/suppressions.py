@@ -10,7 +10,7 @@ from cudalint.analysis.trace import Site
 from cudalint.source import Sources, Span
 from cudalint.source.lexing import code_only, comments
 
-_DIRECTIVE = re.compile(rb"cudalint:\s*ignore\[([^\]\r\n]*)\]")
+DIRECTIVE = re.compile(rb"cudalint:\s*ignore\[([^\]\r\n]*)\]")
 _END_OF_STATEMENT = re.compile(rb"[;{}]")
 _STATEMENTS = get_args(ir.Statement)
 
@@ -48,7 +48,7 @@ class Suppressions:
         source = self._sources[path]
         code = code_only(source.data)
         for comment in comments(source.data):
-            for directive in _DIRECTIVE.finditer(comment[0]):
+            for directive in DIRECTIVE.finditer(comment[0]):
                 rules = frozenset(directive[1].decode("latin-1").replace(",", " ").split())
                 start, end = source.line_bounds(comment.start())
                 if code[start:end].strip():

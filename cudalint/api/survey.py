@@ -68,18 +68,25 @@ def survey(
 
     It is quicker for `only` the kernels of one name.
     """
-    return _surveyed(
-        target, checked_elsewhere, Request(with_layouts=with_layouts, only=only)
-    ).kernels
+    request = Request(with_layouts=with_layouts, only=[only] if only else None)
+    return _surveyed(target, checked_elsewhere, request).kernels
 
 
-def survey_with_launches(target: Target, checked_elsewhere: Container[str]) -> Survey:
+def survey_without_launches(
+    target: Target, checked_elsewhere: Container[str], only: Container[str] | None
+) -> Survey:
+    return Survey(_surveyed(target, checked_elsewhere, Request(only=only)).kernels)
+
+
+def survey_with_launches(
+    target: Target, checked_elsewhere: Container[str], only: Container[str] | None
+) -> Survey:
     """With the launches in the file, and in those of its headers that are not checked elsewhere."""
     path, project = target.path, target.project
     reached = [path] if is_header(path) else project.reached_from(path)
     files = [each for each in reached if each == path or each not in checked_elsewhere]
-    names = {file: _launched_in(project.sources[file].data) for file in files}
-    request = Request(entry_points=sorted(set().union(*names.values())))
+    names = {name for file in files for name in _launched_in(project.sources[file].data)}
+    request = Request(entry_points=sorted(x for x in names if only is None or x in only), only=only)
     found = _surveyed(target, checked_elsewhere, request)
     return found._replace(launching_files=files)
 

@@ -38,7 +38,7 @@ class Neighbourhood:
         found = list(self._sightings)
         for path in self._project.units_with(self._home):
             if path not in seen and self._mentions_beyond_home(path):
-                unit = self._load(path, Request(self._home.__eq__, only=self._kernel.name))
+                unit = self._load(path, Request(self._home.__eq__, only=[self._kernel.name]))
                 launches = find_launches(unit.launchers)
                 found += (Sighting(unit, k, launches) for k in unit.kernels if self._is_ours(k))
         real = [each for each in found if any(not i.guessed for i in each.kernel.instances)]
@@ -46,7 +46,7 @@ class Neighbourhood:
 
     def usage(self, views: list[Sighting]) -> Usage:
         name = self._kernel.name
-        request = Request(self._home.__eq__, entry_points=[name], mentions_of=name, only=name)
+        request = Request(self._home.__eq__, entry_points=[name], mentions_of=name, only=[name])
         paths = dict.fromkeys(
             [*(each.unit.path for each in views), *self._project.units_with(self._home)]
         )

@@ -13,6 +13,7 @@ from cudalint.api.comparisons import Comparison, with_offered_fixes, with_rewrit
 from cudalint.api.options import Overrides, combine
 from cudalint.api.pairing import pair_kernels
 from cudalint.api.rewriting import Refusal
+from cudalint.api.targets import Target
 from cudalint.api.verdicts import Verification
 from cudalint.errors import CudalintError, unknown_name
 from cudalint.project import Settings as ProjectSettings
@@ -28,7 +29,7 @@ Extents: TypeAlias = int | str | Sequence[int] | None
 
 
 def verify(
-    path: Path,
+    path: Path | Target,
     *,
     against: Path | None = None,
     kernel: str | None = None,
@@ -75,7 +76,8 @@ def verify(
     second = _given_launch(against_grid, against_block, None)
     written = {name: parse_argument(name, str(value)) for name, value in (arguments or {}).items()}
     overrides = Overrides(include=as_strings(include), defines=as_strings(defines), arch=arch)
-    target = target_of(os.fspath(path), overrides._replace(block=first.block))
+    if not isinstance(target := path, Target):
+        target = target_of(os.fspath(target), overrides._replace(block=first.block))
     with _open(device, target.options.compute_capability, min_speedup) as opened:
         overrides = overrides._replace(compute_capability=opened.compute_capability)
         options = target.options._replace(compute_capability=opened.compute_capability)
@@ -87,8 +89,8 @@ def verify(
         elif fixes:
             found = list(with_offered_fixes(target, kernel))
         else:
-            is_itself = os.fspath(against or path) == target.shown
-            other = target if is_itself else target_of(os.fspath(against or path), overrides)
+            second_path = os.fspath(against or target.shown)
+            other = target if second_path == target.shown else target_of(second_path, overrides)
             found = list(map(Comparison, pair_kernels(target, other, kernel, against_kernel)))
         settings = Settings(Limits(timeout), seed, tolerance, progress)
         given = Given(written, (first, second))

@@ -67,7 +67,7 @@ def run_forked(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Resu
                     results[child.position] = _decoded(child.output, _reap(pipe, running))
                 elif child.deadline <= time.monotonic():
                     _reap(pipe, running, kill=True)
-                    results[child.position] = _timed_out()
+                    results[child.position] = timed_out()
     finally:
         for pipe in list(running):
             _reap(pipe, running, kill=True)
@@ -78,9 +78,7 @@ def run_spawned(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Res
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
-    # Without -P, a module in the folder being checked could stand in for one of ours.
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command, environment = spawning(__name__)
 
     def run(task: Callable[[], Result]) -> Result | Failure:
         try:
@@ -92,11 +90,18 @@ def run_spawned(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Res
                 timeout=TIME_LIMIT,
             )
         except subprocess.TimeoutExpired:
-            return _timed_out()
+            return timed_out()
         return _decoded(done.stdout, done.returncode)
 
     with ThreadPoolExecutor(at_once) as pool:
         return list(pool.map(run, tasks))
+
+
+def spawning(module: str) -> tuple[list[str], dict[str, str]]:
+    """The command and the environment of a process that runs the `serve` of one of our modules."""
+    # Without -P, a module in the folder being checked could stand in for one of ours.
+    command = [sys.executable, "-P", "-c", f"from {module} import serve; serve()"]
+    return command, os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
 def serve() -> NoReturn:
@@ -115,15 +120,23 @@ def _fork(position: int, task: Callable[[], object]) -> tuple[int, _Child]:
 
 def _work(task: Callable[[], object], output: int) -> NoReturn:
     def answer() -> None:
-        try:
-            result = task()
-        except CudalintError as error:
-            result = Failure(str(error))
-        except Exception as error:
-            result = Failure(f"internal error ({type(error).__name__}: {error})")
         with open(output, "wb") as file:
-            pickle.dump(result, file)
+            pickle.dump(outcome_of(task), file)
 
+    live_as_a_worker(answer)
+
+
+def outcome_of(task: Callable[[], Result]) -> Result | Failure:
+    try:
+        return task()
+    except CudalintError as error:
+        return Failure(str(error))
+    except Exception as error:
+        return Failure(f"internal error ({type(error).__name__}: {error})")
+
+
+def live_as_a_worker(work: Callable[[], None]) -> NoReturn:
+    """Sets this process up for clang and the analysis, and ends it after `work`."""
     try:
         # Clang recurses once for each `else if` or term of a sum. Its own thread's stack is small.
         os.environ.update(LIBCLANG_NOTHREADS="1", LIBCLANG_DISABLE_CRASH_RECOVERY="1")
@@ -132,7 +145,7 @@ def _work(task: Callable[[], object], output: int) -> NoReturn:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         sys.setrecursionlimit(_DEEPEST_RECURSION)
         threading.stack_size(_STACK_BYTES)
-        thread = threading.Thread(target=answer)
+        thread = threading.Thread(target=work)
         thread.start()
         thread.join()
     finally:
@@ -151,11 +164,15 @@ def _decoded(output: bytes | bytearray, status: int) -> Result | Failure:
     if status == 0 and output:
         result: Result = pickle.loads(output)
         return result
+    return crashed(status)
+
+
+def crashed(status: int) -> Failure:
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return Failure(f"the parser crashed on this file ({(how or 'killed').lower()})")
 
 
-def _timed_out() -> Failure:
+def timed_out() -> Failure:
     return Failure(f"gave up after {TIME_LIMIT:g} seconds")
 
 

@@ -29,6 +29,8 @@ def build_parser() -> ArgumentParser:
     _add_explain(commands.add_parser("explain", help="describe a rule or rewrite, or list them"))
     _add_rewrite(commands.add_parser("rewrite", help="apply rewrites to a kernel and its launches"))
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
+    server = commands.add_parser("server", help="run the language server, for an editor")
+    server.add_argument("--stdio", action="store_true", help="speak on stdio, as is always done")
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
     doctor.add_argument("--format", choices=("text", "json"), default="text")
     return parser

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from unicodedata import combining, east_asian_width
 
 from cudalint.api import Diagnostic
-from cudalint.cli.terminal import Painter, printable, shape_text
+from cudalint.api.phrases import shape_text
+from cudalint.cli.terminal import Painter, printable
 from cudalint.source import SourceFile
 
 _TAB = "    "

@@ -3,9 +3,10 @@
 import sys
 from argparse import Namespace
 
+from cudalint.api.phrases import plural
 from cudalint.api.rewriting import Refusal, Rewriting, rewrite
 from cudalint.cli.diffs import write_diff
-from cudalint.cli.terminal import Painter, plural, printable, write, write_json
+from cudalint.cli.terminal import Painter, printable, write, write_json
 
 
 def run(options: Namespace) -> int:

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from cudalint import api
-from cudalint.cli.terminal import plural, printable
+from cudalint.api.phrases import counted, plural
+from cudalint.cli.terminal import printable
 
 if TYPE_CHECKING:
     from cudalint.api.fixing import Fixing
@@ -21,11 +22,7 @@ def tally(report: api.Report) -> str:
     if len(unfinished) > len(lines):
         lines.append(f"note: so are {len(unfinished) - len(lines)} more; --format json lists them")
     lines += _fixable(report)
-    counts = Counter(diagnostic.severity for diagnostic in report.diagnostics)
-    found = [plural(counts[each], each) for each in ("error", "warning", "hint") if each in counts]
-    lines.append(
-        f"Checked {plural(len(report.kernels), 'kernel')}: {', '.join(found) or 'no findings'}."
-    )
+    lines.append(f"Checked {plural(len(report.kernels), 'kernel')}: {counted(report.diagnostics)}.")
     return "\n".join(lines)
 
 

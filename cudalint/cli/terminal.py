@@ -75,11 +75,3 @@ def write_json(document: object) -> None:
 
 def print_error(message: str) -> None:
     write(f"{Painter(sys.stderr)('error', 'error')}: {printable(message)}", sys.stderr)
-
-
-def shape_text(shape: tuple[int, int, int]) -> str:
-    return "x".join(map(str, shape)).removesuffix("x1").removesuffix("x1")
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

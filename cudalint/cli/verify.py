@@ -4,10 +4,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
+from cudalint.api.phrases import shape_text
 from cudalint.api.verdicts import Result, RunSummary, SideRun
 from cudalint.api.verifying import verify
 from cudalint.cli.rewrite import refusal_text
-from cudalint.cli.terminal import Painter, Progress, printable, shape_text, write, write_json
+from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
 from cudalint.errors import CudalintError
 
 _STYLES = {

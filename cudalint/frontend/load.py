@@ -28,8 +28,8 @@ class Request(NamedTuple):
     with_layouts: bool = False
     mentions_of: str = ""
     """A name whose every token is to be accounted for."""
-    only: str = ""
-    """The name of the only kernels that are wanted."""
+    only: Container[str] | None = None
+    """The names of the only kernels that are wanted."""
 
 
 def load_unit(path: str, options: ParseOptions, sources: Sources, request: Request) -> ir.Unit:
@@ -53,7 +53,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             lowering = Lowering(parse, sources)
             candidates = outline.definitions(parse)
             definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
-            definitions = [d for d in definitions if request.only in ("", d.name)]
+            definitions = [d for d in definitions if request.only is None or d.name in request.only]
             kernels = tuple(_lower(lowering, each, each.name_at in guessed) for each in definitions)
             launched = [*request.entry_points, *(kernel.name for kernel in kernels)]
             launchers = tuple(

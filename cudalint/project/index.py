@@ -50,7 +50,11 @@ class Index:
         """The project as it would be with these files saved."""
         changed = Index(self.root, self._include_folders, self._is_provided)
         changed.sources.update(self.sources)
-        changed.sources.update((each.path, each) for each in drafts)
+        by_path = {each.path: each for each in drafts}
+        changed.sources.update(by_path)
+        # Which files there are, and what the others include, is as it was.
+        changed._includes = {k: v for k, v in self._includes.items() if k not in by_path}
+        vars(changed).update((k, v) for k, v in vars(self).items() if k in ("_files", "_by_name"))
         return changed
 
     def reached_from(self, path: str) -> list[str]:

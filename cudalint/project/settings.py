@@ -15,6 +15,7 @@ _KEYS = ("version", "select", "ignore", "include", "defines", "arch", "exclude",
 _KERNEL_KEYS = ("block", "grid", "shared", "args")
 
 Shape = tuple[int, int, int]
+SETTINGS_FILES = ("cudalint.toml", "pyproject.toml")
 
 
 class KernelSettings(NamedTuple):
@@ -78,7 +79,7 @@ def parse_shape(written: object) -> Shape:
 
 
 def _read_folder(folder: str) -> Settings | None:
-    for name in ("cudalint.toml", "pyproject.toml"):
+    for name in SETTINGS_FILES:
         path = os.path.join(folder, name)
         try:
             if os.path.isfile(path) and (table := _read_table(path)) is not None:

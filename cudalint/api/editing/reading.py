@@ -1,0 +1,86 @@
+"""The findings and notes of a file's kernels."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from cudalint import ir
+from cudalint.api.diagnostics import FileCheck
+from cudalint.api.editing.notes import notes_of
+from cudalint.api.editing.snapshots import Snapshot, target_in
+from cudalint.api.editing.values import Heading, KernelReading, Reading
+from cudalint.api.report import Diagnostic, KernelStatus
+from cudalint.api.survey import Sighting, Survey
+from cudalint.api.targets import is_excluded
+from cudalint.project import SettingsFinder
+from cudalint.project.settings import SETTINGS_FILES
+from cudalint.rewrites.subject import Subject
+from cudalint.rules import rule_named
+
+
+class EveryFile:
+    """The kernels of a header are reported when it is open, and not through its includers."""
+
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def read(snapshot: Snapshot, names: Collection[str] | None, *, tries_fixes: bool) -> Reading:
+    """Of the kernels that have these names, or of all. Diagnostics come without their fixes."""
+    files = set(_settings_files(snapshot.path))
+    if is_excluded(snapshot.path, SettingsFinder()):
+        return Reading({}, frozenset(files))
+    target = target_in(snapshot)
+    check = FileCheck(target, {})
+    found = check.survey(EveryFile(), names)
+    kernels: dict[str, KernelReading] = defaultdict(KernelReading)
+    diagnostics = [x for x in check.of_launches(found) if names is None or x.kernel in names]
+    for sightings in found.kernels:
+        subject = check.subject(sightings)
+        own, status = check.of_kernel(
+            sightings, subject, offers="needed" if tries_fixes else "none"
+        )
+        diagnostics += own
+        before = kernels[status.name]
+        kernels[status.name] = before._replace(
+            headings=(*before.headings, _heading(subject, status)),
+            notes=(*before.notes, *notes_of(subject, target.project.sources[target.path])),
+            functions=before.functions | _functions(sightings),
+        )
+    for each in diagnostics:
+        kernels[each.kernel] = _with(kernels[each.kernel], each, is_certain=tries_fixes)
+    files |= {*target.project.reached_from(target.path), *_files(found)}
+    return Reading(dict(kernels), frozenset(files))
+
+
+def _with(reading: KernelReading, diagnostic: Diagnostic, *, is_certain: bool) -> KernelReading:
+    diagnostic = diagnostic._replace(fixes=())
+    if rule_named(diagnostic.rule).needs_fix and not is_certain:
+        return reading._replace(tentative=(*reading.tentative, diagnostic))
+    return reading._replace(diagnostics=(*reading.diagnostics, diagnostic))
+
+
+def _heading(subject: Subject, status: KernelStatus) -> Heading:
+    span = subject.kernel.span
+    lines = range(subject.line_of(span), subject.line_of(span._replace(start=span.end)) + 1)
+    ways = (way for each in subject.instances for way in subject.scenarios_of(each))
+    return Heading(status, lines, tuple(dict.fromkeys(x.runs[0].shape for x in ways if x.evidence)))
+
+
+def _functions(sightings: list[Sighting]) -> frozenset[str]:
+    roots = [instance.function for each in sightings for instance in each.kernel.instances]
+    callers = [x.function for each in sightings for site in each.sites for x in site.callers]
+    called = [each for root in roots for each in ir.reachable(root)]
+    return frozenset(each.name for each in (*called, *callers) if not each.library)
+
+
+def _files(found: Survey) -> Iterator[str]:
+    for sighting in (each for sightings in found.kernels for each in sightings):
+        yield from sighting.unit.files
+        yield from (x.function.span.path for site in sighting.sites for x in site.callers)
+
+
+def _settings_files(path: str) -> Iterator[str]:
+    while (folder := os.path.dirname(path)) != path:
+        yield from (os.path.join(folder, name) for name in SETTINGS_FILES)
+        path = folder
