@@ -85,13 +85,13 @@ def survey_with_launches(
     path, project = target.path, target.project
     reached = [path] if is_header(path) else project.reached_from(path)
     files = [each for each in reached if each == path or each not in checked_elsewhere]
-    names = {name for file in files for name in _launched_in(project.sources[file].data)}
+    names = {name for file in files for name in launched_in(project.sources[file].data)}
     request = Request(entry_points=sorted(x for x in names if only is None or x in only), only=only)
     found = _surveyed(target, checked_elsewhere, request)
     return found._replace(launching_files=files)
 
 
-def _launched_in(data: bytes) -> set[str]:
+def launched_in(data: bytes) -> set[str]:
     """Words that lead to the functions that launch. It only narrows what is lowered."""
     if not LAUNCH_TEXT.search(data):
         return set()

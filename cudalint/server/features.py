@@ -8,6 +8,7 @@ from lsprotocol import types as lsp
 from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from cudalint import __version__
 from cudalint.api.editing.values import WATCHED_FILES
@@ -23,9 +24,16 @@ Result = TypeVar("Result")
 _KINDS = [actions.QUICK_FIX, actions.REFACTOR, actions.FIX_ALL, actions.VERIFY]
 
 
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        """pygls would first clip the ranges to its own lines, which also end at form feeds."""
+        self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE](params)
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("cudalint", __version__)
+        super().__init__("cudalint", __version__, protocol_cls=_Protocol)
         self.session = Session(self.publish)
         self.actions = Actions(self.session, Abilities())
         self.watching: asyncio.Task[None] | None = None

@@ -32,9 +32,12 @@ class Ledger:
         """The names of the kernels to read again, or None for the whole file."""
         if not self._whole or self._whole.context != outline.context:
             return None
-        if not self._may_have_the_same_kernels(self._whole, outline):
-            return None
-        return {name for name in self._entries if self._parts_now(name, outline) is None}
+        known = {each.text for each in self._whole.parts}
+        changed = [each for each in outline.parts if each.text not in known and not each.is_broken]
+        if any(b"cudaLaunch" in each.text for each in changed):
+            return None  # Its kernel cannot be told from the text.
+        fresh = {name for each in changed for name in each.kernels} - self._entries.keys()
+        return fresh | {name for name in self._entries if self._parts_now(name, outline) is None}
 
     def record(self, reading: Reading, outline: Outline, names: Collection[str] | None) -> None:
         if names is None:
@@ -49,17 +52,6 @@ class Ledger:
         for name, (reading, parts) in self._entries.items():
             if (now := self._parts_now(name, outline)) is not None:
                 yield name, _Move(self._path, parts, now).reading(reading)
-
-    def _may_have_the_same_kernels(self, old: Outline, new: Outline) -> bool:
-        """A function that has changed may launch a kernel of another file, which has no entry."""
-
-        def kernels(outline: Outline) -> set[str]:
-            return {each.name for each in outline.parts if each.is_kernel}
-
-        known = {each.text for each in old.parts}
-        changed = (each for each in new.parts if each.text not in known and not each.is_broken)
-        may_launch = any(b"<<" in x.text or b"cudaLaunch" in x.text for x in changed if x.is_host)
-        return kernels(new) <= kernels(old) and not may_launch
 
     def _parts_now(self, name: str, outline: Outline) -> list[Part] | None:
         """None if any has changed. One that is half typed is taken to be as it was."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from cudalint.api.survey import launched_in
 from cudalint.source import SourceFile
 from cudalint.source.lexing import DIRECTIVE, blank, code_only
 from cudalint.source.text import Position
@@ -46,6 +47,11 @@ class Part(NamedTuple):
     @property
     def is_host(self) -> bool:
         return bool(self.name) and not self.is_kernel and b"__device__" not in self.head
+
+    @property
+    def kernels(self) -> set[str]:
+        """The names of those that it defines, or seems to launch."""
+        return {self.name} if self.is_kernel else launched_in(self.text)
 
     @property
     def words(self) -> frozenset[str]:

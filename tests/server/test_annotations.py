@@ -1,0 +1,59 @@
+"""Hovers, inlay hints and code lenses."""
+
+from lsprotocol import types as lsp
+
+from server.sources import CONFLICT, LAUNCH, STRIDED, TRANSPOSE
+
+BRANCH = """\
+__global__ void __launch_bounds__(64) halves(float* a) {
+    if (threadIdx.x % 2) a[threadIdx.x] = 1; else a[threadIdx.x] = 2;
+}
+"""
+FILES = {"a.cu": TRANSPOSE + STRIDED + BRANCH + LAUNCH}
+
+
+def row(text, label):
+    return [
+        cell for line in text.splitlines() if line.startswith(label) for cell in line.split()[1:]
+    ]
+
+
+async def test_a_hover_draws_the_lanes(start):
+    editor = await start(FILES)
+    await editor.open("a.cu")
+    editor.type("a.cu", "__global__", "\n\n__global__")
+    conflict = await editor.hover("a.cu", CONFLICT)
+    assert conflict.startswith("**32-way bank conflict**\n\nReading `tile`: lanes 128 bytes apart.")
+    assert row(conflict, "bank") == ["0"] * 32
+    assert "block of 32x32." in conflict
+
+    strided = await editor.hover("a.cu", "[2 * i]")
+    assert strided.startswith("**8 sectors a request, where 4 would do**")
+    assert row(strided, "sector") == [str(lane // 4) for lane in range(32)]
+    assert "which is a guess" in strided
+
+    assert "the ideal" in await editor.hover("a.cu", "out[")
+    assert row(await editor.hover("a.cu", "% 2"), "arm") == ["1", "0"] * 16
+    assert await editor.hover("a.cu", "__syncthreads") is None
+
+
+async def test_inlay_hints_and_lenses_can_be_turned_off(start):
+    editor = await start(FILES)
+    await editor.open("a.cu")
+    client, document = editor.client, editor.document("a.cu")
+    hinting = lsp.InlayHintParams(document, editor.range_of("a.cu", TRANSPOSE))
+
+    hints = await client.text_document_inlay_hint_async(hinting)
+    assert [each.label for each in hints] == ["4 sectors", "4 sectors", "32-way"]
+    assert hints[-1].position == editor.range_of("a.cu", CONFLICT).end
+    lenses = await client.text_document_code_lens_async(lsp.CodeLensParams(document))
+    assert sorted((each.range.start.line, each.command.title) for each in lenses) == [
+        (0, "block 32x32 · 1 warning"),
+        (6, "block unknown · 1 warning"),
+        (12, "block 64 · no findings"),
+    ]
+
+    settings = {"cudalint": {"inlayHints": False, "codeLens": False}}
+    client.workspace_did_change_configuration(lsp.DidChangeConfigurationParams(settings))
+    assert not await client.text_document_inlay_hint_async(hinting)
+    assert not await client.text_document_code_lens_async(lsp.CodeLensParams(document))
