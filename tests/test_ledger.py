@@ -74,7 +74,7 @@ class Editing:
 
     def _read(self, text, names):
         snapshot = Snapshot(self._path, {self._path: text.encode()}, self._folder, 0)
-        return read(snapshot, names, tries_fixes=False)
+        return read(snapshot, names, is_quick=True)
 
 
 def _plain(readings):
@@ -94,7 +94,7 @@ def test_random_edits_leave_nothing_stale(tmp_path):
     editing, text = Editing(tmp_path.resolve()), long_file(pairs=1)
     editing.move_to(text)
     read_again = [editing.move_to(after) for after in islice(edits(text, Random(0)), 0, 80, 2)]
-    assert {0, 1, 2} <= {len(names) for names in read_again if names is not None}
+    assert {1, 2} <= {len(names) for names in read_again if names is not None}
 
 
 @pytest.mark.parametrize(

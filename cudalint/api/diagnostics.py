@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Container, Hashable, Mapping
-from functools import partial, reduce
-from typing import Literal
+from functools import cache, partial, reduce
 
 from cudalint import ir
 from cudalint.analysis.launch_review import least_shape
@@ -70,16 +69,13 @@ class FileCheck:
 
     def subject(self, sightings: list[Sighting]) -> Subject:
         target, views = self._target, [(each.unit, each.kernel) for each in sightings]
-        scenarios_of = partial(scenarios_among, sightings, target)
+        scenarios_of = cache(partial(scenarios_among, sightings, target))
         return Subject(views, target.project.sources, target.options.defines, scenarios_of, Usage)
 
     def of_kernel(
-        self,
-        sightings: list[Sighting],
-        subject: Subject,
-        offers: Literal["all", "needed", "none"] = "all",
+        self, sightings: list[Sighting], subject: Subject, *, tries_every_fix: bool = True
     ) -> tuple[list[Diagnostic], KernelStatus]:
-        """`offers` says which fixes to try. With none, a hint that needs one is given on trust."""
+        """The fixes of a finding that is dropped without one are always tried."""
         kernel, writer, results = subject.kernel, self._writer, self._evaluate(subject)
         functions = [each.function for each in kernel.instances]
         suppressions = Suppressions(functions, subject.sources, kernel.span)
@@ -89,12 +85,12 @@ class FileCheck:
         for each in writer.one_a_line(kernel, audible):
             diagnostic, needs_fix = writer.diagnostic(kernel, each), rule_named(each.rule).needs_fix
             specs = [spec.format(line=diagnostic.line) for spec in each.finding.fixes]
-            if specs and (offers == "all" or (offers == "needed" and needs_fix)):
+            if specs and (tries_every_fix or needs_fix):
                 from cudalint.api.drafting import Draft, Offers  # Most files have nothing to fix.
 
                 tried = tried or Offers(Draft(self._target, sightings))
                 diagnostic = diagnostic._replace(fixes=tried.among(specs))
-            if diagnostic.fixes or not needs_fix or (specs and offers == "none"):
+            if diagnostic.fixes or not needs_fix:
                 found.append(diagnostic)
         return found, writer.status(sightings, results)
 

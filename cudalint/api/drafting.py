@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from cudalint import ir
@@ -41,7 +41,7 @@ class Draft(NamedTuple):
             [(each.unit, each.kernel) for each in views],
             self.target.project.sources,
             options.defines,
-            partial(scenarios_among, views, self.target),
+            cache(partial(scenarios_among, views, self.target)),
             lambda: around.usage(views),
             options.forced_block or options.for_kernel(self.kernel).block,
         )

@@ -11,6 +11,7 @@ from pygls import uris
 
 from cudalint.api.editing.ledger import Ledger
 from cudalint.api.editing.outline import Outline
+from cudalint.api.editing.reading import is_opportunity
 from cudalint.api.editing.values import KernelReading
 from cudalint.api.report import Diagnostic
 from cudalint.server.positions import Units
@@ -18,6 +19,7 @@ from cudalint.source.text import Position
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]*")
 """`str.splitlines` also splits at form feeds and the like, which the protocol does not."""
+_FURTHEST_MOVE = 50
 _MARK = "\N{BYTE ORDER MARK}"
 
 
@@ -84,11 +86,27 @@ class Document:
         self.ledger = Ledger(self.path)
         self.readings: dict[str, KernelReading] = {}
         self.shown: list[Diagnostic] | None = None
-        self.published: Text | None = None
-        """What `shown` was last published for."""
+        self.shown_in: Text | None = None
         self.is_read = asyncio.Event()
         """`readings` and `shown` are of the present text."""
         self.refreshing: asyncio.Task[None] | None = None
+
+    def findings(self) -> list[Diagnostic]:
+        """A hint that is yet to be looked for again stays on its line, rather than flicker."""
+        found: list[Diagnostic] = []
+        for name, (_, diagnostics, opportunities, *_) in self.readings.items():
+            if opportunities is None:
+                former = (x for x in self.shown or () if x.kernel == name and is_opportunity(x))
+                opportunities = tuple(filter(None, map(self._followed, former)))
+            found += (*diagnostics, *opportunities)
+        return sorted(found, key=lambda each: (each.line, each.column, each.rule, each.kernel))
+
+    def _followed(self, hint: Diagnostic) -> Diagnostic | None:
+        wanted = self.shown_in and self.shown_in.line(hint.line)
+        for shift in sorted(range(max(-_FURTHEST_MOVE, 1 - hint.line), _FURTHEST_MOVE), key=abs):
+            if self.text.line(hint.line + shift) == wanted:
+                return hint._replace(line=hint.line + shift, end_line=hint.end_line + shift)
+        return None
 
     def may_depend_on(self, path: str, *versions: Text) -> bool:
         """Whether that file is one of its headers, or may include it or launch its kernels."""

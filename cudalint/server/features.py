@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.capabilities import get_capability
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
@@ -30,6 +30,13 @@ class _Protocol(LanguageServerProtocol):
         """pygls would first clip the ranges to its own lines, which also end at form feeds."""
         self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE](params)
 
+    @lsp_method(lsp.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: lsp.ExecuteCommandParams) -> Any:
+        """pygls would run it apart from its request, which could then not cancel it."""
+        if params.command not in self.fm.commands:
+            raise JsonRpcInvalidParams(f"cudalint has no command `{params.command}`")
+        return await self.fm.commands[params.command](*params.arguments or ())
+
 
 class Server(LanguageServer):
     def __init__(self) -> None:
@@ -42,16 +49,15 @@ class Server(LanguageServer):
     def can(self, capability: str) -> Any:
         return get_capability(self.client_capabilities, capability)
 
-    def publish(self, document: Document, problem: str) -> None:
+    def publish(self, document: Document, problem: str, is_same_text: bool) -> None:
         text, opened = document.text, {x.path: x for x in self.session.documents.values()}
         found = [translating.diagnostic(each, text, opened) for each in document.shown or ()]
         found += [translating.problem(problem)] if problem else []
         params = lsp.PublishDiagnosticsParams(document.uri, found, text.version)
         self.text_document_publish_diagnostics(params)
         # After an edit of its own, the client asks again unprompted.
-        if document.published is text:
+        if is_same_text:
             self.refresh_annotations()
-        document.published = text
 
     def refresh_annotations(self) -> None:
         if self.can("workspace.inlay_hint.refresh_support"):

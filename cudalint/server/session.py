@@ -11,7 +11,6 @@ from functools import partial
 
 from cudalint.api.editing.reading import read
 from cudalint.api.editing.snapshots import Snapshot
-from cudalint.api.report import Diagnostic
 from cudalint.errors import CudalintError
 from cudalint.server.documents import Document, Text
 from cudalint.server.preferences import Preferences
@@ -26,8 +25,8 @@ _POLL_SECONDS = 1.5
 
 
 class Session:
-    def __init__(self, publish: Callable[[Document, str], None]) -> None:
-        """`publish` is also given why the file could not be checked, if so."""
+    def __init__(self, publish: Callable[[Document, str, bool], None]) -> None:
+        """`publish` is also given why the file could not be checked, and if it is a repeat."""
         self.documents: dict[str, Document] = {}
         self.preferences = Preferences()
         self.patient = Worker()
@@ -84,8 +83,8 @@ class Session:
         for document in self.documents.values():
             if document.refreshing:
                 document.refreshing.cancel()
-        self._quick.stop()
-        self.patient.stop()
+        self._quick.close()
+        self.patient.close()
 
     async def current(self, uri: str) -> Document | None:
         """Once its present text has been read."""
@@ -124,22 +123,24 @@ class Session:
             if document.shown is None:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_FIRST_HINTS_SECONDS):
-                        await self._confirm_hints(document, self._quick, at_once=True)
+                        await self._find_opportunities(document, self._quick, at_once=True)
         except CudalintError as error:
             self._show(document, str(error))
             return
         self._show(document)
         await asyncio.sleep(_IDLE_SECONDS)
         with suppress(CudalintError):
-            await self._confirm_hints(document, self.patient, at_once=False)
-        if _findings(document) != document.shown:
+            await self._find_opportunities(document, self.patient, at_once=False)
+        if document.findings() != document.shown:
             self._show(document)
 
-    async def _confirm_hints(self, document: Document, worker: Worker, *, at_once: bool) -> None:
+    async def _find_opportunities(
+        self, document: Document, worker: Worker, *, at_once: bool
+    ) -> None:
         """A kernel at a time loses less to an edit, and lets other jobs have a turn."""
-        names = [name for name, each in document.readings.items() if each.tentative]
+        names = [name for name, each in document.readings.items() if each.opportunities is None]
         for batch in filter(None, [names] if at_once else [[name] for name in names]):
-            await self._read(document, batch, worker, tries_fixes=True)
+            await self._read(document, batch, worker, is_quick=False)
 
     async def _read(
         self,
@@ -147,28 +148,20 @@ class Session:
         names: Collection[str] | None,
         worker: Worker,
         *,
-        tries_fixes: bool = False,
+        is_quick: bool = True,
     ) -> None:
         snapshot, outline = self.snapshot(document, is_repaired=True), document.text.outline
-        reading = await worker.run(partial(read, snapshot, names, tries_fixes=tries_fixes))
+        reading = await worker.run(partial(read, snapshot, names, is_quick=is_quick))
         document.ledger.record(reading, outline, names)
         document.readings = dict(document.ledger.readings(outline))
         self._stamps.update((path, _stamp(path)) for path in reading.files - self._stamps.keys())
 
     def _show(self, document: Document, problem: str = "") -> None:
         document.readings = dict(document.ledger.readings(document.text.outline))
-        document.shown = _findings(document)
+        is_same_text = document.shown_in is document.text
+        document.shown, document.shown_in = document.findings(), document.text
         document.is_read.set()
-        self._publish(document, problem)
-
-
-def _findings(document: Document) -> list[Diagnostic]:
-    """A hint that is yet to be confirmed stays if it was showing, so that it does not flicker."""
-    showing = {(each.kernel, each.rule) for each in document.shown or ()}
-    readings = document.readings.values()
-    found = [each for reading in readings for each in reading.diagnostics]
-    found += (x for each in readings for x in each.tentative if (x.kernel, x.rule) in showing)
-    return sorted(found, key=lambda each: (each.line, each.column, each.rule, each.kernel))
+        self._publish(document, problem, is_same_text)
 
 
 def _stamp(path: str) -> object:

@@ -69,7 +69,7 @@ async def _verdict(
         try:
             return await worker.run(partial(verdict_on, snapshot, choice, tell_step), on_step)
         finally:
-            worker.stop()
+            worker.close()
 
 
 @asynccontextmanager

@@ -4,8 +4,10 @@ import asyncio
 import os
 import pickle
 import signal
+import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar, cast
 
 from cudalint.api import workers
@@ -22,8 +24,9 @@ _GRACE_SECONDS = 1.5
 class Worker:
     def __init__(self, environment: Mapping[str, str] = {}) -> None:
         self._environment = environment
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._turn = asyncio.Lock()
+        self._is_closed = False
 
     async def run(
         self, job: Callable[[], Result], on_step: Callable[[str], None] = lambda _: None
@@ -41,57 +44,59 @@ class Worker:
             raise CudalintError(outcome.cause)
         return cast(Result, outcome)
 
-    def stop(self) -> None:
-        """With any compiler or kernel that it has started."""
-        process, self._process = self._process, None
-        if process and process.returncode is None:
-            with suppress(ProcessLookupError):
-                if hasattr(os, "killpg"):
-                    os.killpg(process.pid, signal.SIGKILL)
-                else:
-                    process.kill()
+    def close(self) -> None:
+        self._is_closed = True
+        self._end_process()
 
     async def _outcome(self, job: Callable[[], object], on_step: Callable[[str], None]) -> object:
         """A process that had served before may have died of something else, so it has two tries."""
-        for is_last_try in (self._process is None, True):
-            process = self._process = self._process or await self._started()
+        tell, status = partial(asyncio.get_running_loop().call_soon_threadsafe, on_step), 0
+        for _ in range(2 if self._process else 1):
+            if self._is_closed:
+                break
+            self._process = self._process or self._started()
             try:
                 async with asyncio.timeout(workers.TIME_LIMIT):
-                    return await _answer(process, job, on_step)
-            except (asyncio.IncompleteReadError, ConnectionError):
-                self.stop()
-                if is_last_try:
-                    break
-            except TimeoutError:
-                self.stop()
-                return workers.timed_out()
+                    return await asyncio.to_thread(_answer, self._process, job, tell)
+            except (EOFError, OSError, pickle.UnpicklingError) as error:
+                status = self._end_process()
+                if isinstance(error, TimeoutError):
+                    return workers.timed_out()
             except asyncio.CancelledError:
-                self.stop()
+                self._end_process()
                 raise
-        return workers.crashed(await process.wait())
+        return workers.crashed(status)
 
-    async def _started(self) -> asyncio.subprocess.Process:
+    def _started(self) -> subprocess.Popen[bytes]:
         command, environment = workers.spawning(resident.__name__)
-        pipe = asyncio.subprocess.PIPE
-        return await asyncio.create_subprocess_exec(
-            *command,
-            stdin=pipe,
-            stdout=pipe,
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
             env={**environment, **self._environment},
             start_new_session=True,
         )
 
+    def _end_process(self) -> int:
+        """With any compiler or kernel that it has started. It returns the exit status."""
+        process, self._process = self._process, None
+        if not process:
+            return 0
+        with suppress(OSError):
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGKILL)
+            else:
+                process.kill()
+        return process.wait()
 
-async def _answer(
-    process: asyncio.subprocess.Process, job: Callable[[], object], on_step: Callable[[str], None]
+
+def _answer(
+    process: subprocess.Popen[bytes], job: Callable[[], object], on_step: Callable[[str], object]
 ) -> object:
     assert process.stdin
     assert process.stdout
     process.stdin.write(pickle.dumps(job))
-    await process.stdin.drain()
-    while True:
-        [length] = resident.LENGTH.unpack(await process.stdout.readexactly(resident.LENGTH.size))
-        message = pickle.loads(await process.stdout.readexactly(length))
-        if not isinstance(message, resident.Step):
-            return message
+    process.stdin.flush()
+    while isinstance(message := pickle.load(process.stdout), resident.Step):
         on_step(message.text)
+    return message

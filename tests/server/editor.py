@@ -53,8 +53,9 @@ class Editor:
         on(lsp.WORKSPACE_APPLY_EDIT)(lambda params: self.apply(params.edit))
 
     async def close(self):
-        await self.client.shutdown_session()
-        await self.client.stop()
+        async with asyncio.timeout(PATIENCE):
+            await self.client.shutdown_session()
+            await self.client.stop()
 
     @property
     def pid(self):
@@ -92,6 +93,9 @@ class Editor:
                 params = await self.published[self.uri(name)].get()
                 if params.version == self.versions[name] and until(params.diagnostics):
                     return list(params.diagnostics)
+
+    async def next_progress(self):
+        return await asyncio.wait_for(self.progress.get(), PATIENCE)
 
     async def actions(self, name, at, only=None):
         context = lsp.CodeActionContext([], only=only)

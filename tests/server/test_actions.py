@@ -97,11 +97,14 @@ async def test_fix_all_makes_the_safe_fixes(start):
     assert editor.texts["a.cu"] == PADDED + second.replace("[32][32]", "[32][33]") + product
 
 
-async def verifying(editor):
+async def verifying(editor, request=None):
     await editor.open("a.cu", FILES["a.cu"])
     action = titled(await editor.actions("a.cu", CONFLICT, ["quickfix"]), "Verify")
     params = lsp.ExecuteCommandParams(action.command.command, action.command.arguments)
-    return asyncio.ensure_future(editor.client.workspace_execute_command_async(params))
+    sent = editor.client.protocol.send_request(
+        lsp.WORKSPACE_EXECUTE_COMMAND, params, msg_id=request
+    )
+    return asyncio.wrap_future(sent)
 
 
 async def test_verify_runs_the_unsaved_text_and_offers_to_apply(start):
@@ -117,10 +120,22 @@ async def test_verify_runs_the_unsaved_text_and_offers_to_apply(start):
 async def test_verify_can_be_cancelled(start):
     editor = await start(FILES)
     running = await verifying(editor)
-    begun = await editor.progress.get()
+    begun = await editor.next_progress()
     editor.client.window_work_done_progress_cancel(lsp.WorkDoneProgressCancelParams(begun.token))
     assert await running is None
     assert (editor.messages, editor.texts["a.cu"]) == ([], FILES["a.cu"])
+
+
+async def test_verify_can_be_cancelled_as_a_request_too(start):
+    editor = await start(FILES)
+    running = await verifying(editor, request="mine")
+    await editor.next_progress()
+    editor.client.protocol.notify(lsp.CANCEL_REQUEST, lsp.CancelParams("mine"))
+    with pytest.raises(JsonRpcException, match="cancel"):
+        await running
+    while (await editor.next_progress()).value["kind"] != "end":
+        pass
+    assert editor.messages == []
 
 
 async def test_verify_can_be_forbidden(start):

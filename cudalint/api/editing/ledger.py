@@ -81,8 +81,8 @@ class _Move:
             return old
         return old._replace(
             headings=tuple(filter(None, map(self._heading, old.headings))),
-            diagnostics=tuple(filter(None, map(self._diagnostic, old.diagnostics))),
-            tentative=tuple(filter(None, map(self._diagnostic, old.tentative))),
+            diagnostics=self._diagnostics(old.diagnostics),
+            opportunities=old.opportunities and self._diagnostics(old.opportunities),
             notes=tuple(filter(None, map(self._note, old.notes))),
         )
 
@@ -101,6 +101,9 @@ class _Move:
             return None
         start, end = (Position(line + shift, column) for line, column in (old.start, old.end))
         return old._replace(start=start, end=end)
+
+    def _diagnostics(self, old: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+        return tuple(filter(None, map(self._diagnostic, old)))
 
     def _diagnostic(self, old: Diagnostic) -> Diagnostic | None:
         if (shift := self._shift(old.line, old.column)) is None:

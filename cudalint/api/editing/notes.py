@@ -1,5 +1,6 @@
 """What a warp does at each access and branch of a kernel, for hovers and inlay hints."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
@@ -7,7 +8,7 @@ from cudalint import ir
 from cudalint.analysis import banks, hardware
 from cudalint.analysis.domain import lanes
 from cudalint.analysis.domain.lanes import WARP_SIZE
-from cudalint.analysis.domain.polynomial import Polynomial
+from cudalint.analysis.domain.polynomial import Polynomial, known
 from cudalint.analysis.trace import Access, Branch, Trace
 from cudalint.api.editing.values import Note
 from cudalint.rewrites.subject import Subject
@@ -91,13 +92,15 @@ def _pattern(offset: Polynomial, warps: hardware.Warps, size: int) -> str:
     addresses = list(zip(rows, offsets, strict=True))
     if len(set(addresses)) == 1:
         return "one lane alone" if len(active) == 1 else "all lanes on one address"
-    stride = hardware.lane_stride(offset, warps)
-    steps = {(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(addresses)}
-    if len(steps) == 1 and stride.constant in (size, -size):
-        return "lanes on consecutive elements"
     if len(set(addresses)) < len(addresses):
         return f"{len(active)} lanes on {len(set(addresses))} addresses"
-    return f"lanes {'' if len(steps) == 1 else 'mostly '}{wording.distance(stride)} apart"
+    steps = Counter((b[0] - a[0], b[1] - a[1]) for a, b in pairwise(addresses))
+    [((rows_apart, step), _)] = steps.most_common(1)
+    how_often = "" if len(steps) == 1 else "mostly "
+    if not rows_apart and abs(step) == size:
+        return f"lanes {how_often}on consecutive elements"
+    stride = hardware.lane_stride(offset, warps) if rows_apart else known(step)
+    return f"lanes {how_often}{wording.distance(stride)} apart"
 
 
 def _of_branch(branch: Branch) -> Note | None:

@@ -25,6 +25,10 @@ _HEAD = re.compile(
 )
 _CALLED_UNNAMED = re.compile(rb"operator|begin|end|get|[A-Z\d_]+")
 """Or a macro, which may define anything."""
+_TAKES_ONLY_DATA = re.compile(
+    rb"[\w\s]*\bvoid\s+\w+\s*\((?:\s*(?:const[\w\s*]*|\w+\s+\w+|"
+    rb"(?:float|double|char|half|int|unsigned)[\w\s]*\*[\w\s]*)(?:,|(?=\))))*+\)\s*"
+)
 _KERNEL_START = re.compile(rb"^(?:[ \t]*template[^\n{};]*\n)?[^\n]*?__global__", re.MULTILINE)
 _LAYOUT_DIRECTIVE = re.compile(rb"^[ \t]*#(?![ \t]*pragma)", re.MULTILINE)
 _MOST_HEAD_BYTES = 4000
@@ -107,31 +111,35 @@ class Outline:
 
     def bearing_on(self, kernel: str, functions: Iterable[str]) -> list[Part]:
         """In order. Of the other kernels there are only the heads, which launches must match."""
-        callers = self._callers_of({kernel, *functions} - self._on_device | {kernel})
-        wanted = {kernel, *functions, *callers, *self._context_words} & self.function_names
+        wanted = {*functions, *self._callers_of(kernel), *self._context_words} & self.function_names
         waiting = list(wanted)
         for name in waiting:
             for part in self._by_name[name]:
-                is_other = part.is_kernel and name != kernel
-                fresh = set() if is_other else part.words & self.function_names - wanted
-                wanted |= fresh
-                waiting += fresh
+                if name == kernel or not part.is_kernel:
+                    named = part.words & self.function_names - wanted
+                    fresh = {each for each in named if self._may_answer(each, part)}
+                    wanted |= fresh
+                    waiting += fresh
         return [
             each._replace(text=each.head) if each.is_kernel and each.name != kernel else each
             for each in self.parts
             if each.name in wanted or not (each.name or each.is_broken)
         ]
 
-    def _callers_of(self, names: set[str]) -> set[str]:
-        hosts = [each for each in self.parts if each.name and not each.is_kernel]
+    def _may_answer(self, name: str, caller: Part) -> bool:
+        """A host function that takes only numbers and buffers, and returns nothing, cannot."""
+        callees = self._by_name[name]
+        if not all(each.is_host and _TAKES_ONLY_DATA.fullmatch(each.head) for each in callees):
+            return True
+        return bool(re.search(rb"%s\s*\([^;]*&" % re.escape(name.encode()), caller.text))
+
+    def _callers_of(self, kernel: str) -> set[str]:
+        """With the kernel itself."""
+        names, hosts = {kernel}, [each for each in self.parts if each.is_host]
         while fresh := {x.name for x in hosts if x.name not in names and names & x.words}:
-            names = names | fresh
+            names |= fresh
         is_hidden = not names.isdisjoint(self._context_words - {"main"})
         return names | {each.name for each in hosts} if is_hidden else names
-
-    @cached_property
-    def _on_device(self) -> set[str]:
-        return {each.name for each in self.parts if b"__device__" in each.head}
 
     @cached_property
     def _by_name(self) -> dict[str, list[Part]]:

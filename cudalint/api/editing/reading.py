@@ -25,39 +25,39 @@ class EveryFile:
         return True
 
 
-def read(snapshot: Snapshot, names: Collection[str] | None, *, tries_fixes: bool) -> Reading:
+def read(snapshot: Snapshot, names: Collection[str] | None, *, is_quick: bool) -> Reading:
     """Of the kernels that have these names, or of all. Diagnostics come without their fixes."""
     files = set(_settings_files(snapshot.path))
     if is_excluded(snapshot.path, SettingsFinder()):
         return Reading({}, frozenset(files))
     target = target_in(snapshot)
-    check = FileCheck(target, {})
+    slow = {name for name in target.options.rules if rule_named(name).needs_fix}
+    rules = tuple(name for name in target.options.rules if not is_quick or name not in slow)
+    check = FileCheck(target._replace(options=target.options._replace(rules=rules)), {})
     found = check.survey(EveryFile(), names)
     kernels: dict[str, KernelReading] = defaultdict(KernelReading)
     diagnostics = [x for x in check.of_launches(found) if names is None or x.kernel in names]
     for sightings in found.kernels:
         subject = check.subject(sightings)
-        own, status = check.of_kernel(
-            sightings, subject, offers="needed" if tries_fixes else "none"
-        )
-        diagnostics += own
+        own, status = check.of_kernel(sightings, subject, tries_every_fix=False)
+        diagnostics += (each for each in own if each.rule not in slow)
+        hints = (each._replace(fixes=()) for each in own if each.rule in slow)
         before = kernels[status.name]
         kernels[status.name] = before._replace(
             headings=(*before.headings, _heading(subject, status)),
+            opportunities=None if is_quick and slow else (*(before.opportunities or ()), *hints),
             notes=(*before.notes, *notes_of(subject, target.project.sources[target.path])),
             functions=before.functions | _functions(sightings),
         )
     for each in diagnostics:
-        kernels[each.kernel] = _with(kernels[each.kernel], each, is_certain=tries_fixes)
+        before = kernels[each.kernel]
+        kernels[each.kernel] = before._replace(diagnostics=(*before.diagnostics, each))
     files |= {*target.project.reached_from(target.path), *_files(found)}
     return Reading(dict(kernels), frozenset(files))
 
 
-def _with(reading: KernelReading, diagnostic: Diagnostic, *, is_certain: bool) -> KernelReading:
-    diagnostic = diagnostic._replace(fixes=())
-    if rule_named(diagnostic.rule).needs_fix and not is_certain:
-        return reading._replace(tentative=(*reading.tentative, diagnostic))
-    return reading._replace(diagnostics=(*reading.diagnostics, diagnostic))
+def is_opportunity(diagnostic: Diagnostic) -> bool:
+    return rule_named(diagnostic.rule).needs_fix
 
 
 def _heading(subject: Subject, status: KernelStatus) -> Heading:

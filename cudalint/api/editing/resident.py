@@ -3,7 +3,6 @@
 import gc
 import os
 import pickle
-import struct
 import sys
 import threading
 from importlib import import_module
@@ -11,9 +10,6 @@ from typing import NamedTuple, NoReturn
 
 from cudalint.api.workers import live_as_a_worker, outcome_of
 from cudalint.rules import RULE_NAMES, rule_named
-
-LENGTH = struct.Struct("!Q")
-"""It comes before each pickled answer."""
 
 _OUTPUT = 3
 _sending = threading.Lock()
@@ -49,4 +45,4 @@ def _answer_each() -> None:
 def _send(message: object) -> None:
     data = pickle.dumps(message)
     with _sending, open(_OUTPUT, "wb", closefd=False) as file:
-        file.write(LENGTH.pack(len(data)) + data)
+        file.write(data)

@@ -45,8 +45,8 @@ class KernelReading(NamedTuple):
 
     headings: tuple[Heading, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
-    tentative: tuple[Diagnostic, ...] = ()
-    """Hints that hold only if their fixes apply, which takes longer to find out."""
+    opportunities: tuple[Diagnostic, ...] | None = ()
+    """The hints that are given only with a fix. They are slow to find; None if not looked for."""
     notes: tuple[Note, ...] = ()
     functions: frozenset[str] = frozenset()
     """The names of those that it was seen to call, or be launched from."""
