@@ -5,7 +5,6 @@ from collections.abc import Awaitable
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
@@ -31,7 +30,9 @@ class _Protocol(LanguageServerProtocol):
         self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE](params)
 
     @lsp_method(lsp.WORKSPACE_EXECUTE_COMMAND)
-    async def lsp_workspace__execute_command(self, params: lsp.ExecuteCommandParams) -> Any:
+    async def lsp_workspace__execute_command(  # type: ignore[override]
+        self, params: lsp.ExecuteCommandParams
+    ) -> Any:
         """pygls would run it apart from its request, which could then not cancel it."""
         if params.command not in self.fm.commands:
             raise JsonRpcInvalidParams(f"cudalint has no command `{params.command}`")
@@ -47,7 +48,11 @@ class Server(LanguageServer):
         self.was_shut_down = False
 
     def can(self, capability: str) -> Any:
-        return get_capability(self.client_capabilities, capability)
+        """By its dotted name; None where the client leaves it out."""
+        found: Any = self.client_capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
 
     def publish(self, document: Document, problem: str, is_same_text: bool) -> None:
         text, opened = document.text, {x.path: x for x in self.session.documents.values()}

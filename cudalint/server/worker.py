@@ -7,7 +7,6 @@ import signal
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar, cast
 
 from cudalint.api import workers
@@ -50,7 +49,11 @@ class Worker:
 
     async def _outcome(self, job: Callable[[], object], on_step: Callable[[str], None]) -> object:
         """A process that had served before may have died of something else, so it has two tries."""
-        tell, status = partial(asyncio.get_running_loop().call_soon_threadsafe, on_step), 0
+        loop, status = asyncio.get_running_loop(), 0
+
+        def tell(step: str) -> None:
+            loop.call_soon_threadsafe(on_step, step)
+
         for _ in range(2 if self._process else 1):
             if self._is_closed:
                 break

@@ -93,12 +93,12 @@ class Outline:
         for start, end, _ in (each for each in self._cuts if each.is_broken):
             part = self._part(start, end)
             body = start + len(part.head)
-            data[body:end] = blank(data[body:end])
+            data[body:end] = blank(part.text[len(part.head) :])
             if part.name and end - body > 1 and data[end - 1] == ord(" "):
                 opening, closing = b"{}" if part.is_kernel else b"; "
                 data[body], data[end - 1] = opening, closing
             else:
-                data[start:end] = blank(data[start:end])
+                data[start:end] = blank(part.text)
         return bytes(data)
 
     @cached_property

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple, NoReturn
 
@@ -37,9 +38,10 @@ def serve() -> NoReturn:
 
 def _answer_each() -> None:
     gc.disable()
-    while sys.stdin.buffer.peek(1):
-        _send(outcome_of(lambda: pickle.load(sys.stdin.buffer)()))
-        gc.collect()  # Between jobs, where nobody waits for it.
+    with suppress(EOFError):
+        while job := pickle.load(sys.stdin.buffer):
+            _send(outcome_of(job))
+            gc.collect()  # Between jobs, where nobody waits for it.
 
 
 def _send(message: object) -> None:
