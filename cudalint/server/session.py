@@ -124,7 +124,7 @@ class Session:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_FIRST_HINTS_SECONDS):
                         await self._find_opportunities(document, self._quick, at_once=True)
-        except CudalintError as error:
+        except (CudalintError, OSError) as error:
             self._show(document, str(error))
             return
         self._show(document)
