@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+EDITORS := .venv/editors
+NPM := npm --prefix editors/vscode
+NPM_READY := editors/vscode/node_modules/.ready
 
-.PHONY: demo test lint docs gpu-check
+.PHONY: demo test lint docs gpu-check vsix editors lint-editors test-editors screenshot
 
 # Exit status 1 means that there are findings, which is what the example is for.
 demo: $(READY)
@@ -26,6 +29,31 @@ docs: $(READY)
 # It does without .venv, whose tools a machine with a GPU and no network could not install.
 gpu-check:
 	$(PYTHON) benchmarks/gpu_check.py
+
+vsix: $(NPM_READY)
+	$(NPM) run package
+
+# What tests/editors needs, but for Chromium.
+editors: $(EDITORS)/ready $(NPM_READY)
+
+lint-editors: $(NPM_READY)
+	$(NPM) run lint
+
+# `make test` skips these where an editor is missing. Here that is a failure.
+test-editors: $(READY)
+	CUDALINT_REQUIRE_EDITORS=1 $(BIN)/pytest tests/editors
+
+screenshot: $(READY) editors
+	$(BIN)/python tests/editors/screenshot.py docs/images/vscode.png
+
+$(EDITORS)/ready:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(EDITORS)" --channel conda-forge \
+		'nvim>=0.11' code-server
+	touch $@
+
+$(NPM_READY): editors/vscode/package-lock.json
+	$(NPM) ci --ignore-scripts
+	touch $@
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
