@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     for folder in options.folders:
-        paths = sorted({kernel.path for kernel in cudalint.check(folder, select=[]).kernels})
+        paths = files_with_kernels(folder)
         rows = []
         with ProcessPoolExecutor(options.jobs) as pool:
             for row in (row for found in pool.map(rows_of, paths) for row in found):
@@ -58,21 +58,30 @@ def main() -> None:
         )
 
 
+def files_with_kernels(folder: Path) -> list[str]:
+    return sorted({kernel.path for kernel in cudalint.check(folder, select=[]).kernels})
+
+
 def rows_of(path: str) -> list[Row]:
+    return [
+        verified(path, name) if is_in_scope else Row(path, name, "out of scope", "", 0)
+        for name, is_in_scope in kernels_in(path).items()
+    ]
+
+
+def kernels_in(path: str) -> dict[str, bool]:
+    """By name, whether each is in scope."""
     target = target_of(path, Overrides())
-    rows = []
+    found: dict[str, bool] = {}
     for [sighting, *_] in survey(target, ()):
         kernel = sighting.kernel
-        if kernel.span.path != target.path or any(row.kernel == kernel.name for row in rows):
+        if kernel.span.path != target.path or kernel.name in found:
             continue
         functions = [f for each in kernel.instances for f in ir.reachable(each.function)]
         spans = {kernel.span, *(each.span for each in functions if not each.library)}
         texts = (target.project.sources[span.path].data[span.start : span.end] for span in spans)
-        if any(OUT_OF_SCOPE.search(code_only(text)) for text in texts):
-            rows.append(Row(path, kernel.name, "out of scope", "", 0))
-        else:
-            rows.append(verified(path, kernel.name))
-    return rows
+        found[kernel.name] = not any(OUT_OF_SCOPE.search(code_only(text)) for text in texts)
+    return found
 
 
 def verified(path: str, kernel: str) -> Row:

@@ -79,12 +79,15 @@ def test_one_candidate_at_a_time(project):
 
 def test_with_no_rewrite_named_every_offered_fix_is_in_one_table(project, command):
     project({"a.cu": PRODUCT + ADD + LAUNCH})
-    [fix] = [fix for each in cudalint.check("a.cu").diagnostics for fix in each.fixes]
+    specs = {fix.spec for each in cudalint.check("a.cu").diagnostics for fix in each.fixes}
     status, out, _ = command("verify", "a.cu", *ON_THE_CPU)
     header, *rows = (line.split() for line in out.splitlines())
     assert (status, header[:3]) == (0, ["kernel", "fix", "verdict"])
-    assert rows[0][:3] == ["product", fix.spec, "equivalent"]
-    assert rows[1] == ["add", "(none;", "against", "itself)", "equivalent"]
+    assert len(specs) > 1
+    assert {tuple(x[:3]) for x in rows[: len(specs)]} == {
+        ("product", x, "equivalent") for x in specs
+    }
+    assert rows[len(specs)] == ["add", "(none;", "against", "itself)", "equivalent"]
 
 
 def test_a_racy_kernel_with_a_fix_is_still_called_faulty(project, command):
