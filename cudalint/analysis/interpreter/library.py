@@ -211,12 +211,18 @@ def _product(machine: Machine, node: ir.Call) -> Value:
     return left * right
 
 
+def _last_stride(machine: Machine, node: ir.Call) -> Value:
+    machine.value(node.arguments[0])
+    return known(1, frozenset({"the tensor is contiguous in its last dimension"}))
+
+
 _INTEGER_MODELS: dict[tuple[str, int], Model] = {
     **{
         (f"{prefix}{name}", 2): _extreme(name)
         for prefix in ("", "u", "ll", "ull")
         for name in ("min", "max")
     },
+    ("__cudalint_last_stride", 1): _last_stride,
     ("abs", 1): _absolute,
     ("__mul24", 2): _product,
     ("__umul24", 2): _product,

@@ -190,9 +190,16 @@ def _load_own(machine: Machine, place: Pointer, expression: ir.Expression) -> Va
     elif not is_composite(region.type):
         # A scalar read as another type.
         whole = Unknown(unexplained(spread_of(whole, machine.flow.possible)))
-    return aggregates.extract(
-        whole, offset, type, describe(expression) if type.kind is not Kind.FLOAT else ""
-    )
+    name = describe(expression) if type.kind is not Kind.FLOAT else ""
+    if (
+        name
+        and machine.frame.function.library
+        and region.name
+        and region in machine.frames[0].owned
+    ):
+        # The user knows the object that was passed, and not the fields of a library's type.
+        name = region.name if type.kind is Kind.POINTER else f"{region.name}.{name}"
+    return aggregates.extract(whole, offset, type, name)
 
 
 def root_of(expression: ir.Expression) -> ir.Variable | None:
