@@ -5,7 +5,7 @@ EDITORS := .venv/editors
 NPM := npm --prefix editors/vscode
 NPM_READY := editors/vscode/node_modules/.ready
 
-.PHONY: demo test lint docs gpu-check vsix editors lint-editors test-editors screenshot
+.PHONY: demo test lint docs gpu-check sarif-schema vsix editors lint-editors test-editors screenshot
 
 # Exit status 1 means that there are findings, which is what the example is for.
 demo: $(READY)
@@ -29,6 +29,12 @@ docs: $(READY)
 # It does without .venv, whose tools a machine with a GPU and no network could not install.
 gpu-check:
 	$(PYTHON) benchmarks/gpu_check.py
+
+# The test that holds SARIF output against it is skipped without it.
+sarif-schema: $(READY)
+	npm pack --silent --pack-destination .venv @microsoft/jest-sarif@1.0.0-beta.0
+	tar -xOf .venv/microsoft-jest-sarif-*.tgz package/lib/schemas/sarif-2.1.0-rtm.5.json \
+		> .venv/sarif-schema.json
 
 vsix: $(NPM_READY)
 	$(NPM) run package

@@ -28,3 +28,11 @@ def command(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No test sees what another, or the user, has checked."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("CUDALINT_CACHE_DIR", str(folder))
+    return folder

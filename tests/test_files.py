@@ -73,3 +73,29 @@ def test_a_crash_in_clang_costs_one_file(project):
 def test_a_kernel_lost_to_junk_before_it_is_still_listed(project):
     project({"a.cu": "\x1b[31m\n" + STRIDED})
     assert [each.name for each in cudalint.check("a.cu").kernels] == ["k"]
+
+
+def test_what_git_ignores_is_left_out_unless_it_is_named(project):
+    kept = ["a.cu", "gen/keep.cu", "src/build.cu", "src/top.cu"]
+    left = ["build/a.cu", "gen/b.cu", "src/build/a.cu", "src/local.cu", "top.cu", "mine.cu"]
+    rules = {
+        ".gitignore": "build/\r\n/top.cu\ngen/*\n!gen/keep.cu\n\\",
+        "src/.gitignore": "local.*",
+    }
+    project(dict.fromkeys(kept + left, STRIDED) | rules | {".git/info/exclude": "mine.cu"})
+
+    def reported(*paths):
+        return [each.path for each in cudalint.check(paths).diagnostics]
+
+    assert reported(".") == kept
+    assert reported("src") == ["src/build.cu", "src/top.cu"]
+    assert reported("top.cu", "build") == ["build/a.cu", "top.cu"]
+
+
+def test_an_ignored_header_is_still_read_but_not_reported(project):
+    header = "#define STEP 2\n" + STRIDED.replace("void k", "void made")
+    source = (
+        '#include "made.cuh"\n' + STRIDED.replace("2", "STEP") + "void f() { made<<<1, 32>>>(0); }"
+    )
+    project({".gitignore": "out", ".git/HEAD": "", "out/made.cuh": header, "a.cu": source})
+    assert [each.kernel for each in cudalint.check().diagnostics] == ["k"]

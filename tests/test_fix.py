@@ -134,7 +134,7 @@ def test_an_excluded_or_outside_file_is_left_alone(project, header):
         }
     )
     fixing = fix("app/a.cu", write=True, include=[(folder / header).parent])
-    assert [each.rule for each in fixing.report.diagnostics] == ["bank-conflict"]
+    assert len(fixing.report.diagnostics) == (0 if "vendor" in header else 1)
     assert (folder / header).read_text() == kernel
 
 

@@ -69,6 +69,15 @@ def test_options_override_settings(project):
         ("kernels = 3", "`kernels` must be a table"),
         ("[kernels.k]\nblock = [true]", "is not a shape"),
         ("[kernels.k]\nblock = 2048", "no GPU runs a block of 2048x1x1"),
+        ("[severity]\nbank-conflict = 'warn'", "unknown severity `warn`; did you mean `warning`"),
+        ("[severity]\nbank-conflicts = 'hint'", "did you mean `bank-conflict`"),
+        ("[thresholds]\nslow-math = 2", "`slow-math` has no threshold"),
+        ("[thresholds]\nbank-conflict = nan", "must be 2 or more"),
+        ("[thresholds]\nbank-conflict = '8'", "`thresholds.bank-conflict` must be a number"),
+        ("[per-file-ignores]\n'*' = ['slowmath']", "did you mean `slow-math`"),
+        ("per_file_ignores = {}", "did you mean `per-file-ignores`"),
+        ("[kernels.k]\ntemplate-arguments = ['1>; #']", "is not a list of template arguments"),
+        ('include = ["\\u0000"]', "`include` holds a null character"),
         ("select = [", "not valid TOML"),
     ],
 )
@@ -76,3 +85,71 @@ def test_bad_settings_are_named(project, settings, message):
     project({"cudalint.toml": settings, "a.cu": COLUMN})
     with pytest.raises(cudalint.CudalintError, match=rf"cudalint\.toml: .*{message}"):
         cudalint.check()
+
+
+def severities():
+    return [(each.rule, each.severity) for each in cudalint.check(block=32).diagnostics]
+
+
+def column(width):
+    return COLUMN.replace("[32][32]", f"[32][{width}]")
+
+
+def test_severity_changes_what_a_rule_warns_of_but_not_its_hints(project):
+    project({"cudalint.toml": '[severity]\nbank-conflict = "error"'})
+    project({"a.cu": column(32), "b.cu": column(2)})
+    assert severities() == [("bank-conflict", "error"), ("bank-conflict", "hint")]
+    project({"cudalint.toml": '[severity]\nbank-conflict = "hint"'})
+    assert cudalint.check().exit_status == 0
+
+
+@pytest.mark.parametrize(
+    ("setting", "source", "severity"),
+    [
+        ("bank-conflict = 2", column(2), "warning"),
+        ("bank-conflict = 16", column(8), "hint"),
+        ("bank-conflict = 16", column(16), "warning"),
+        ("uncoalesced-access = 2.5", STRIDED.replace("STEP", "2"), "hint"),
+        ("uncoalesced-access = 2.5", STRIDED.replace("STEP", "3"), "warning"),
+    ],
+)
+def test_a_threshold_says_where_warnings_start(project, setting, source, severity):
+    project({"cudalint.toml": f"[thresholds]\n{setting}", "a.cu": source})
+    assert severities() == [(setting.split()[0], severity)]
+
+
+def test_rules_are_ignored_in_some_files(project):
+    ignores = '[per-file-ignores]\n"tests/**/*.cu" = ["bank-conflict"]\n"b.cu" = ["slow-math"]'
+    names = ["src/b.cu", "tests/a.cu", "tests/deep/a.cu"]
+    project({"cudalint.toml": ignores, **dict.fromkeys(names, COLUMN)})
+    assert reported() == reported(*names, select=["bank-conflict"]) == ["src/b.cu"]
+
+
+def test_template_arguments_stand_in_for_an_instantiation(project):
+    source = "template <class T, int STEP>\n" + STRIDED.replace("float", "T")
+    project({"a.cuh": source})
+    assert reported() == []
+    project({"cudalint.toml": '[kernels.k]\ntemplate-arguments = ["float, 1", "short, 8"]'})
+    [found] = cudalint.check().diagnostics
+    assert (found.instance, found.metrics["sectors"]) == ("k<short, 8>", 16)
+    project({"cudalint.toml": '[kernels.k]\ntemplate-arguments = ["8"]'})
+    [error] = cudalint.check().errors
+    assert error.message.startswith("`k<8>`, from the settings, does not fit")
+
+
+def test_an_excluded_header_is_not_reported_through_its_launch(project):
+    launch = '#include "vendor/k.cuh"\nvoid f() { k<<<1, 32>>>(0); }'
+    project({"cudalint.toml": 'exclude = ["vendor"]', "vendor/k.cuh": COLUMN, "a.cu": launch})
+    assert reported() == reported("a.cu") == []
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *('# é\r\ndefines = ["STEP=2"]\r\n'.encode(x) for x in ("utf-8-sig", "utf-16", "latin-1")),
+        '# 线程\rdefines = ["STEP=2"]'.encode("gbk"),
+    ],
+)
+def test_settings_as_people_save_them(project, saved):
+    project({"cudalint.toml": saved, "a.cu": STRIDED})
+    assert reported() == ["a.cu"]

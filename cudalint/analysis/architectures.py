@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 _KIB = 1024
+_USUAL = 90
 
 
 class Architecture(NamedTuple):
@@ -37,6 +38,12 @@ ARCHITECTURES = {
         (121, 99, 1536, 24),
     )
 }
+
+
+def nearest_capability(built_for: int | None) -> int:
+    """The newest in the table that is not newer, or else the oldest."""
+    known = [each.compute_capability for each in ARCHITECTURES.values()]
+    return max((each for each in known if each <= (built_for or _USUAL)), default=min(known))
 
 
 def is_valid_block(shape: tuple[int, int, int]) -> bool:

@@ -98,6 +98,8 @@ def _prepared(version: Version, nvcc_flags: Sequence[str]) -> Side:
     target, (unit, kernel, launches), instance = version
     options, sources = target.parse_options(unit.path), target.project.sources
     own = launches.get(instance.function, ())
+    if target.has_fast_math(unit.path) and not any("use_fast_math" in x for x in nvcc_flags):
+        nvcc_flags = [*nvcc_flags, "--use_fast_math"]
     return prepare(unit, kernel, instance, own, options, sources, nvcc_flags)
 
 

@@ -1,7 +1,8 @@
 """`check`: every kernel under some paths, against the rules."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from typing import TypeAlias
@@ -12,9 +13,12 @@ from cudalint.api.report import FileError, Report
 from cudalint.api.targets import Target, Targets
 from cudalint.frontend.parse import start_parsing
 from cudalint.project import Settings, parse_shape
-from cudalint.project.index import is_header
+from cudalint.project.discovery import is_header
+from cudalint.project.index import Trail
 
 Path: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int, int], None]
+"""It is told how many files are done, and of how many."""
 
 _FILES_TO_SHARE_AN_INDEX = 8
 
@@ -28,19 +32,28 @@ def check(
     defines: Iterable[str] = (),
     arch: str | None = None,
     block: int | str | Sequence[int] | None = None,
+    build: Path | None = None,
+    baseline: Path | None = None,
     jobs: int | None = None,
+    cache: bool = False,
+    progress: Progress = lambda *_: None,
 ) -> Report:
     """Checks files, and the CUDA files under folders. The keywords are the command line's options.
 
-    A bad option or settings file raises `CudalintError`. A file that cannot be checked is listed
-    in the report's `errors`, and costs no other.
+    A bad option, settings file or database raises `CudalintError`. A file that cannot be checked is
+    listed in the report's `errors`, and costs no other.
     """
-    found = Targets(as_strings(paths), overrides_of(select, ignore, include, defines, arch, block))
-    targets = list(found.by_path.values())
-    preload(targets)
-    shown = {target.path: target.shown for target in targets}
-    outcomes = workers.run_each(partial(_check_in_worker, shown=shown), targets, jobs)
-    return merged([Report(errors=tuple(found.errors)), *map(report_of, targets, outcomes)])
+    started = time.time_ns()
+    overrides = overrides_of(select, ignore, include, defines, arch, block, build)
+    known = None
+    if baseline is not None:
+        from cudalint.api.baseline import read_baseline
+
+        known = read_baseline(os.fspath(baseline))
+    found = Targets(as_strings(paths), overrides)
+    reports = _reports(list(found.by_path.values()), jobs, started if cache else None, progress)
+    report = merged([Report(errors=tuple(found.errors)), *reports])
+    return known.new_in(report) if known else report
 
 
 def overrides_of(
@@ -50,6 +63,7 @@ def overrides_of(
     defines: Iterable[str],
     arch: str | None,
     block: int | str | Sequence[int] | None,
+    build: Path | None = None,
 ) -> Overrides:
     overrides = Overrides(
         None if select is None else as_strings(select),
@@ -58,9 +72,39 @@ def overrides_of(
         as_strings(defines),
         arch,
         None if block is None else parse_shape(block),
+        build=None if build is None else os.fspath(build),
     )
     combine(Settings(), overrides)  # A bad option is an error even where there is no file.
     return overrides
+
+
+def _reports(
+    targets: list[Target], jobs: int | None, cached_from: int | None, progress: Progress
+) -> list[Report]:
+    """One for each target, in their order."""
+    shown, cache = {target.path: target.shown for target in targets}, None
+    reports: dict[str, Report] = {}
+    if cached_from is not None:
+        from cudalint.api.caching import Cache
+
+        cache = Cache(shown, cached_from)
+        reports = {each.path: kept for each in targets if (kept := cache.get(each))}
+    waiting = [each for each in targets if each.path not in reports]
+
+    def take(position: int, outcome: tuple[Report, Trail] | workers.Failure) -> None:
+        target = waiting[position]
+        if isinstance(outcome, workers.Failure):
+            reports[target.path] = report_of(target, outcome)
+        else:
+            reports[target.path] = outcome[0]
+            if cache:
+                cache.put(target, *outcome)
+        progress(len(reports), len(targets))
+
+    preload(waiting)
+    work = partial(_check_in_worker, shown=shown, is_alone=len(waiting) == 1)
+    workers.run_each(work, waiting, jobs, take)
+    return [reports[each.path] for each in targets]
 
 
 def preload(targets: Sequence[Target]) -> None:
@@ -78,13 +122,17 @@ def report_of(target: Target, outcome: Report | workers.Failure) -> Report:
     return outcome
 
 
-def _check_in_worker(target: Target, shown: Mapping[str, str]) -> Report:
-    if len(shown) == 1 and not is_header(target.path):
+def _check_in_worker(
+    target: Target, shown: Mapping[str, str], is_alone: bool
+) -> tuple[Report, Trail]:
+    project, trail = target.project.watched()
+    target = target._replace(project=project)
+    if is_alone and not is_header(target.path):
         # Clang takes about as long on one file as Python takes to import the analysis.
         start_parsing(target.path, target.parse_options(target.path))
     from cudalint.api.diagnostics import check_file
 
-    return check_file(target, shown)
+    return check_file(target, shown), trail
 
 
 def merged(reports: list[Report]) -> Report:

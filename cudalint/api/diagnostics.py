@@ -1,11 +1,13 @@
 """Checking one file: from its kernels, through the rules, to lines and columns."""
 
 import os
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache, partial, reduce
 
 from cudalint import ir
 from cudalint.analysis.launch_review import least_shape
+from cudalint.api import unused_comments
+from cudalint.api.grading import graded
 from cudalint.api.launch_checks import LaunchFinding, launch_findings
 from cudalint.api.report import Block, Diagnostic, Fix, KernelStatus, Location, Report, Status
 from cudalint.api.suppressions import Suppressions
@@ -16,9 +18,9 @@ from cudalint.api.survey import (
     survey_with_launches,
     survey_without_launches,
 )
-from cudalint.api.targets import Target
+from cudalint.api.targets import Elsewhere, Target
 from cudalint.rewrites.subject import Subject, Usage
-from cudalint.rules import rule_named, wording
+from cudalint.rules import RULE_NAMES, rule_named, wording
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common, worst
 from cudalint.rules.finding import no_findings
 from cudalint.source import Span
@@ -35,6 +37,7 @@ def check_file(target: Target, shown: Mapping[str, str]) -> Report:
         own, status = check.of_kernel(sightings, check.subject(sightings))
         diagnostics += own
         statuses.append(status)
+    diagnostics += check.of_comments(is_whole_file=True)
     return Report(tuple(diagnostics), tuple(statuses))
 
 
@@ -55,22 +58,38 @@ class FileCheck:
     def __init__(self, target: Target, shown: Mapping[str, str]) -> None:
         self._target = target
         self._writer = _Writer(target, shown)
-        self._rules = [rule_named(name) for name in target.options.rules]
+        names = {*target.options.rules}
+        if unused_comments.RULE in names:
+            names |= unused_comments.rules_named_in(target)
+        self._rules = [rule_named(name) for name in RULE_NAMES if name in names]
+        self._used_comments: set[Span] = set()
+        self._checked: list[tuple[ir.Kernel, KernelStatus]] = []
         self._launch_rules = [x for x in self._rules if x.check_launch is not no_findings]
 
     def survey(self, elsewhere: Container[str], only: Container[str] | None = None) -> Survey:
         """`elsewhere` has the files that are checked by themselves, and `only` kernels' names."""
         surveyor = survey_with_launches if self._launch_rules else survey_without_launches
-        return surveyor(self._target, elsewhere, only)
+        return surveyor(self._target, Elsewhere(self._target, elsewhere), only)
 
     def of_launches(self, found: Survey) -> list[Diagnostic]:
-        findings = launch_findings(self._target, found, self._launch_rules)
-        return list(map(self._writer.of_launch, findings))
+        findings = launch_findings(self._target, found, self._launch_rules, self._used_comments)
+        return list(self._wanted(map(self._writer.of_launch, findings)))
+
+    def of_comments(self, *, is_whole_file: bool) -> list[Diagnostic]:
+        """Once the launches and the kernels have been checked."""
+        if unused_comments.RULE not in self._target.options.rules:
+            return []
+        found = unused_comments.unused_comments(
+            self._target, self._checked, self._used_comments, is_whole_file=is_whole_file
+        )
+        return list(self._wanted(found))
 
     def subject(self, sightings: list[Sighting]) -> Subject:
         target, views = self._target, [(each.unit, each.kernel) for each in sightings]
         scenarios_of = cache(partial(scenarios_among, sightings, target))
-        return Subject(views, target.project.sources, target.options.defines, scenarios_of, Usage)
+        unit, sources = sightings[0].unit.path, target.project.sources
+        defines, is_fast = target.parse_options(unit).defines, target.has_fast_math(unit)
+        return Subject(views, sources, defines, scenarios_of, Usage, has_fast_math=is_fast)
 
     def of_kernel(
         self, sightings: list[Sighting], subject: Subject, *, tries_every_fix: bool = True
@@ -78,12 +97,15 @@ class FileCheck:
         """The fixes of a finding that is dropped without one are always tried."""
         kernel, writer, results = subject.kernel, self._writer, self._evaluate(subject)
         functions = [each.function for each in kernel.instances]
-        suppressions = Suppressions(functions, subject.sources, kernel.span)
+        suppressions = Suppressions(functions, subject.sources, self._used_comments, kernel.span)
         observed = _observations(kernel, results)
         audible = [x for x in observed if not suppressions.cover(x.rule, x.finding.site)]
         found, tried = [], None
         for each in writer.one_a_line(kernel, audible):
-            diagnostic, needs_fix = writer.diagnostic(kernel, each), rule_named(each.rule).needs_fix
+            diagnostic = next(self._wanted([writer.diagnostic(kernel, each)]), None)
+            if not diagnostic:
+                continue
+            needs_fix = rule_named(each.rule).needs_fix
             specs = [spec.format(line=diagnostic.line) for spec in each.finding.fixes]
             if specs and (tries_every_fix or needs_fix):
                 from cudalint.api.drafting import Draft, Offers  # Most files have nothing to fix.
@@ -92,7 +114,17 @@ class FileCheck:
                 diagnostic = diagnostic._replace(fixes=tried.among(specs))
             if diagnostic.fixes or not needs_fix:
                 found.append(diagnostic)
-        return found, writer.status(sightings, results)
+        status = writer.status(sightings, results)
+        self._checked.append((kernel, status))
+        return found, status
+
+    def _wanted(self, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+        """With the severities that the settings give them."""
+        options = self._target.options
+        for each in found:
+            if each.rule in options.rules and not options.settings.ignores(each.rule, each.path):
+                severity = graded(each.rule, each.severity, each.metrics, options.settings)
+                yield each._replace(severity=severity)
 
     def _evaluate(self, subject: Subject) -> list[Evaluation]:
         """One for each instance, until the kernel has used up its steps."""

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.api.report import Fix, safety_of
+from cudalint.api.report import Fix, TextEdit, safety_of
 from cudalint.api.survey import Sighting, scenarios_among, survey
 from cudalint.api.targets import Target
 from cudalint.api.usage import Neighbourhood
@@ -40,7 +40,7 @@ class Draft(NamedTuple):
         return Subject(
             [(each.unit, each.kernel) for each in views],
             self.target.project.sources,
-            options.defines,
+            self.target.parse_options(views[0].unit.path).defines,
             cache(partial(scenarios_among, views, self.target)),
             lambda: around.usage(views),
             options.forced_block or options.for_kernel(self.kernel).block,
@@ -82,7 +82,8 @@ class Offers:
         if self._parses and plan.edits not in self._sound:
             _require_no_new_errors(self._subject, target, [])
             self._sound.add(plan.edits)
-        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions)
+        edits = _text_edits(plan.edits, self._draft.target)
+        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions, edits)
 
     @cached_property
     def _subject(self) -> Subject:
@@ -100,6 +101,22 @@ def _edited(draft: Draft, subject: Subject, spec: Spec) -> tuple[Plan, Target]:
     files = ((subject.sources[path], edits) for path, edits in by_path.items())
     drafts = (file.with_data(edited(file.latin1, edits).encode("latin-1")) for file, edits in files)
     return plan, draft.target._replace(project=draft.target.project.with_drafts(drafts))
+
+
+def _text_edits(edits: Sequence[Edit], target: Target) -> tuple[TextEdit, ...]:
+    """None at all if a file's encoding is unknown, since its text would not survive as Unicode."""
+    sources = target.project.sources
+    if not all(sources[each.span.path].is_unicode for each in edits):
+        return ()
+    return tuple(
+        TextEdit(
+            target.shown_path(path),
+            *sources[path].position(start),
+            *sources[path].position(end),
+            text.encode("latin-1").decode(errors="replace"),
+        )
+        for (path, start, end), text in sorted(dict.fromkeys(edits), key=lambda each: each.span)
+    )
 
 
 def _require_no_new_errors(subject: Subject, target: Target, parsed: list[ir.Unit]) -> None:

@@ -1,11 +1,22 @@
 """`check --fix`: the fixes of all warnings under some paths, made together or not at all."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 from cudalint.api import workers
-from cudalint.api.checking import Path, as_strings, merged, overrides_of, preload, report_of
+from cudalint.api.baseline import read_baseline
+from cudalint.api.checking import (
+    Path,
+    Progress,
+    as_strings,
+    merged,
+    overrides_of,
+    preload,
+    report_of,
+)
 from cudalint.api.report import Report, plain
 from cudalint.api.settling import Fixed, Settled, settled
 from cudalint.api.targets import Target, Targets
@@ -39,12 +50,19 @@ def fix(
     defines: Iterable[str] = (),
     arch: str | None = None,
     block: int | str | Sequence[int] | None = None,
+    build: Path | None = None,
+    baseline: Path | None = None,
     jobs: int | None = None,
+    progress: Progress = lambda *_: None,
 ) -> Fixing:
     """The other keywords are those of `check`. Files are touched only with `write`."""
-    found = Targets(as_strings(paths), overrides_of(select, ignore, include, defines, arch, block))
+    overrides = overrides_of(select, ignore, include, defines, arch, block, build)
+    known = None if baseline is None else read_baseline(os.fspath(baseline))
+    found = Targets(as_strings(paths), overrides)
     targets = list(found.by_path.values())
-    work = _Work(targets, unsafe, jobs)
+    shown = {target.path: target.shown for target in targets}
+    settle = partial(settled, shown=shown, unsafe=unsafe, baseline=known)
+    work = _Work(targets, settle, jobs, progress)
     first = last = work.one_pass()
     for _ in range(_MOST_PASSES):
         if not last.fixed:
@@ -56,8 +74,9 @@ def fix(
     changes = tuple(each for _, each in sorted(work.changes.items()) if each.before != each.after)
     if write:
         save(changes)
+    report = merged([Report(errors=tuple(found.errors)), (last if write else first).before])
     return Fixing(
-        merged([Report(errors=tuple(found.errors)), (last if write else first).before]),
+        known.new_in(report) if known else report,
         tuple(work.fixed),
         changes,
         "".join(each.diff(work.shown[each.path]) for each in changes),
@@ -66,12 +85,19 @@ def fix(
 
 
 class _Work:
-    def __init__(self, targets: list[Target], unsafe: bool, jobs: int | None) -> None:
+    def __init__(
+        self,
+        targets: list[Target],
+        settle: Callable[[Target], Settled],
+        jobs: int | None,
+        progress: Progress,
+    ) -> None:
         self.changes: dict[str, Change] = {}
         self.fixed: list[Fixed] = []
         self.shown = {target.path: target.shown for target in targets}
         self._targets = targets
-        self._settle = partial(settled, shown=dict(self.shown), unsafe=unsafe)
+        self._settle = settle
+        self._progress = progress
         self._jobs = jobs
 
     def one_pass(self) -> Settled:
@@ -80,7 +106,7 @@ class _Work:
         reports: dict[str, Report] = {}
         while waiting:
             targets, waiting, changed = self._as_drafted(waiting), [], set[str]()
-            outcomes = workers.run_each(self._settle, targets, self._jobs)
+            outcomes = self._settle_each(targets)
             for target, outcome in zip(targets, outcomes, strict=True):
                 found = outcome.before if isinstance(outcome, Settled) else outcome
                 reports.setdefault(target.path, report_of(target, found))
@@ -93,6 +119,12 @@ class _Work:
                 else:
                     waiting.append(target)
         return Settled(merged(list(reports.values())), tuple(self.fixed[start:]))
+
+    def _settle_each(self, targets: list[Target]) -> list[Settled | workers.Failure]:
+        done = count(1)
+        return workers.run_each(
+            self._settle, targets, self._jobs, lambda *_: self._progress(next(done), len(targets))
+        )
 
     def _accept(self, target: Target, own: Mapping[str, Change], fixed: Sequence[Fixed]) -> None:
         self.fixed += fixed

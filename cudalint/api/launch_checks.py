@@ -9,6 +9,7 @@ from cudalint.api.surroundings import ProjectSurroundings
 from cudalint.api.survey import Survey
 from cudalint.api.targets import Target
 from cudalint.rules.finding import Finding, Rule
+from cudalint.source import Span
 
 
 class LaunchFinding(NamedTuple):
@@ -17,14 +18,21 @@ class LaunchFinding(NamedTuple):
     launch: Launch
 
 
-def launch_findings(target: Target, found: Survey, rules: Sequence[Rule]) -> list[LaunchFinding]:
-    """For each launch and rule the worst, over its callers and its kernel's instances."""
+def launch_findings(
+    target: Target, found: Survey, rules: Sequence[Rule], used: set[Span]
+) -> list[LaunchFinding]:
+    """For each launch and rule the worst, over its callers and its kernel's instances.
+
+    `used` is as for `Suppressions`.
+    """
     worst: dict[object, LaunchFinding] = {}
     for launch in _launches(target, found):
         for rule in rules:
             for finding in rule.check_launch(launch):
                 callers = [each.function for each in launch.site.callers]
-                if Suppressions(callers, target.project.sources).cover(rule.name, finding.site):
+                if Suppressions(callers, target.project.sources, used).cover(
+                    rule.name, finding.site
+                ):
                     continue
                 key = rule.name, launch.site.span, launch.kernel.name
                 if key not in worst or finding.weight > worst[key].finding.weight:

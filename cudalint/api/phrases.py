@@ -14,6 +14,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def explained(found: Diagnostic) -> list[str]:
+    """Its lines, for where there is no frame round the code."""
+    assumptions = (f"assumes {each}" for each in found.assumptions)
+    return [*filter(None, [found.message, found.label]), *assumptions, f"help: {found.advice}"]
+
+
 def counted(diagnostics: Iterable[Diagnostic]) -> str:
     """Such as "1 error, 2 hints"."""
     counts = Counter(each.severity for each in diagnostics)

@@ -1,9 +1,9 @@
 """What `check` returns. Read fields by name: later releases may add more."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from cudalint.rules import Severity
+from cudalint.rules import HINT_RULES, Severity
 
 SCHEMA = 1
 
@@ -14,6 +14,17 @@ def safety_of(assumptions: Sequence[str]) -> Literal["safe", "unsafe"]:
     return "unsafe" if assumptions else "safe"
 
 
+class TextEdit(NamedTuple):
+    """What is to stand in place of a range, whose end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
 class Fix(NamedTuple):
     """A rewrite that applies, for `cudalint rewrite --apply`."""
 
@@ -21,6 +32,8 @@ class Fix(NamedTuple):
     title: str
     safety: Literal["safe", "unsafe"]
     assumptions: tuple[str, ...]
+    edits: tuple[TextEdit, ...] = ()
+    """In order. There are none if a file is not in Unicode, and the JSON leaves them out."""
 
 
 class Location(NamedTuple):
@@ -39,6 +52,10 @@ class Block(NamedTuple):
     source: str | None
     """Such as "the launch"; None if it is one of several plausible shapes."""
     launch: Location | None
+
+
+NO_BLOCK = Block((1, 1, 1), None, None)
+"""For a diagnostic that holds whatever the block."""
 
 
 class Diagnostic(NamedTuple):
@@ -64,6 +81,11 @@ class Diagnostic(NamedTuple):
     block: Block
     related: tuple[Location, ...]
 
+    @property
+    def automatic_fixes(self) -> tuple[Fix, ...]:
+        """Those that `--fix` may choose from."""
+        return () if self.severity == "hint" or self.rule in HINT_RULES else self.fixes
+
 
 class KernelStatus(NamedTuple):
     path: str
@@ -85,6 +107,8 @@ class Report(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
     kernels: tuple[KernelStatus, ...] = ()
     errors: tuple[FileError, ...] = ()
+    baselined: int = 0
+    """How many more diagnostics there are, which the baseline has."""
 
     @property
     def exit_status(self) -> int:
@@ -96,10 +120,34 @@ class Report(NamedTuple):
         return {"schema": SCHEMA, **{key: plain(value) for key, value in self._asdict().items()}}
 
 
+def from_lists(lists: Any) -> Report:
+    """A report that went through JSON as the tuple that it is."""
+    diagnostics, kernels, errors, _ = lists
+    return Report(
+        tuple(_diagnostic(Diagnostic(*each)) for each in diagnostics),
+        tuple(KernelStatus(*each) for each in kernels),
+        tuple(FileError(*each) for each in errors),
+    )
+
+
+def _diagnostic(raw: Any) -> Diagnostic:
+    (x, y, z), source, launch = raw.block
+    fixes = (
+        Fix(spec, title, safety, tuple(assumptions), tuple(TextEdit(*each) for each in edits))
+        for spec, title, safety, assumptions, edits in raw.fixes
+    )
+    return Diagnostic(*raw)._replace(
+        assumptions=tuple(raw.assumptions),
+        fixes=tuple(fixes),
+        block=Block((x, y, z), source, launch and Location(*launch)),
+        related=tuple(Location(*each) for each in raw.related),
+    )
+
+
 def plain(value: object) -> object:
     """As JSON has it."""
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):
-        return {key: plain(each) for key, each in value.items()}
+        return {key: plain(each) for key, each in value.items() if key != "edits"}
     return [plain(each) for each in value] if isinstance(value, tuple) else value

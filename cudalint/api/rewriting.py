@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from cudalint.api.checking import Path, as_strings
+from cudalint.api.checking import Path, as_strings, overrides_of
 from cudalint.api.choosing import Found, kernels_of, target_of
 from cudalint.api.drafting import Draft, applied
-from cudalint.api.options import Overrides
 from cudalint.api.report import SCHEMA, safety_of
 from cudalint.api.targets import Target
 from cudalint.errors import CudalintError
-from cudalint.project import parse_shape
 from cudalint.rewrites.rewrite import Plan, RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.source.changes import Change, former_line, save
@@ -83,6 +81,7 @@ def rewrite(
     include: Iterable[Path] = (),
     defines: Iterable[str] = (),
     arch: str | None = None,
+    build: Path | None = None,
     block: int | str | Sequence[int] | None = None,
 ) -> Rewriting:
     """The keywords are the command line's options. Files are touched only with `write`.
@@ -92,8 +91,7 @@ def rewrite(
     specs = parse_specs(as_strings(apply))
     if not specs:
         raise CudalintError("name a rewrite to apply")
-    shape = None if block is None else parse_shape(block)
-    overrides = Overrides(None, (), as_strings(include), as_strings(defines), arch, shape)
+    overrides = overrides_of(None, (), include, defines, arch, block, build)
     target = target_of(os.fspath(path), overrides)
     original = Draft(target, _only_kernel(target, kernel, specs[0].arguments.line).sightings)
     outcome = chained(original, specs)

@@ -1,18 +1,18 @@
 """Applying the fixes of one file's warnings in memory, until none is left."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from cudalint.api.baseline import Baseline
 from cudalint.api.diagnostics import check_file, diagnostics_of
 from cudalint.api.drafting import Draft, applied
 from cudalint.api.report import Diagnostic, FileError, Fix, Report
 from cudalint.api.survey import survey
-from cudalint.api.targets import Target, is_excluded
-from cudalint.project import SettingsFinder
+from cudalint.api.targets import Elsewhere, Target
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.specs import parse_specs
-from cudalint.rules import rule_named
+from cudalint.rules import HINT_RULES
 from cudalint.source.changes import Change, changes_between
 
 _MOST_FIXES_A_KERNEL = 200
@@ -35,19 +35,33 @@ class Settled(NamedTuple):
     changes: tuple[Change, ...] = ()
 
 
-def settled(target: Target, shown: Mapping[str, str], *, unsafe: bool) -> Settled:
-    """`shown` is as for `check_file`."""
-    report = check_file(target, shown)
-    names = dict.fromkeys(each.kernel for each in report.diagnostics if _allowed(each, unsafe))
-    rules = tuple(name for name in target.options.rules if rule_named(name).severity != "hint")
+class _Policy(NamedTuple):
+    unsafe: bool
+    baseline: Baseline | None
+
+    def choices(self, found: Sequence[Diagnostic], target: Target) -> list[tuple[Diagnostic, Fix]]:
+        if self.baseline:
+            found = self.baseline.new_among(found, target.project.sources)
+        pairs = ((each, fix) for each in found for fix in each.automatic_fixes)
+        return [(each, fix) for each, fix in pairs if self.unsafe or fix.safety == "safe"]
+
+
+def settled(
+    target: Target, shown: Mapping[str, str], *, unsafe: bool, baseline: Baseline | None = None
+) -> Settled:
+    """`shown` is as for `check_file`. What the baseline has is left as it is."""
+    report, policy = check_file(target, shown), _Policy(unsafe, baseline)
+    names = dict.fromkeys(each.kernel for each, _ in policy.choices(report.diagnostics, target))
+    rules = tuple(name for name in target.options.rules if name not in HINT_RULES)
+    elsewhere = Elsewhere(target, shown)
     current = target._replace(options=target.options._replace(rules=rules))
     fixed: list[Fixed] = []
     for name in names:
-        namesakes = survey(current, shown, with_layouts=True, only=name)
+        namesakes = survey(current, elsewhere, with_layouts=True, only=name)
         for position in range(len(namesakes)):
             if position:
-                namesakes = survey(current, shown, with_layouts=True, only=name)
-            draft, own = _settled_kernel(Draft(current, namesakes[position]), unsafe)
+                namesakes = survey(current, elsewhere, with_layouts=True, only=name)
+            draft, own = _settled_kernel(Draft(current, namesakes[position]), policy)
             if len(own) < _MOST_FIXES_A_KERNEL:
                 current, fixed = draft.target, [*fixed, *own]
             else:
@@ -57,17 +71,16 @@ def settled(target: Target, shown: Mapping[str, str], *, unsafe: bool) -> Settle
     return Settled(report, tuple(fixed), tuple(changes))
 
 
-def _settled_kernel(draft: Draft, unsafe: bool) -> tuple[Draft, list[Fixed]]:
+def _settled_kernel(draft: Draft, policy: _Policy) -> tuple[Draft, list[Fixed]]:
     fixed: list[Fixed] = []
-    while len(fixed) < _MOST_FIXES_A_KERNEL and (step := _next_fix(draft, unsafe)):
+    while len(fixed) < _MOST_FIXES_A_KERNEL and (step := _next_fix(draft, policy)):
         draft, done = step
         fixed.append(done)
     return draft, fixed
 
 
-def _next_fix(draft: Draft, unsafe: bool) -> tuple[Draft, Fixed] | None:
-    found = diagnostics_of(draft.target, draft.sightings)
-    candidates = [(each, fix) for each in found for fix in _allowed(each, unsafe)]
+def _next_fix(draft: Draft, policy: _Policy) -> tuple[Draft, Fixed] | None:
+    candidates = policy.choices(diagnostics_of(draft.target, draft.sightings), draft.target)
     for diagnostic, fix in sorted(candidates, key=lambda x: x[1].spec.startswith(_LAST_RESORT)):
         try:
             after, plan = applied(draft, *parse_specs([fix.spec]))
@@ -81,13 +94,7 @@ def _next_fix(draft: Draft, unsafe: bool) -> tuple[Draft, Fixed] | None:
     return None
 
 
-def _allowed(diagnostic: Diagnostic, unsafe: bool) -> list[Fix]:
-    if diagnostic.severity == "hint":
-        return []
-    return [each for each in diagnostic.fixes if unsafe or each.safety == "safe"]
-
-
 def _is_ours(target: Target, path: str) -> bool:
-    """A library that `-I` leads to, or a folder that the settings exclude, is left alone."""
+    """A library that `-I` leads to, or a file that is excluded or ignored, is left alone."""
     is_in_project = path.startswith(os.path.join(target.project.root, ""))
-    return path == target.path or (is_in_project and not is_excluded(path, SettingsFinder()))
+    return path == target.path or (is_in_project and not target.leaves_out(path))

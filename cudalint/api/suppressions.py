@@ -7,24 +7,46 @@ from typing import NamedTuple, get_args
 
 from cudalint import ir
 from cudalint.analysis.trace import Site
-from cudalint.source import Sources, Span
-from cudalint.source.lexing import code_only, comments
+from cudalint.source import SourceFile, Sources, Span
+from cudalint.source.lexing import comments
 
 DIRECTIVE = re.compile(rb"cudalint:\s*ignore\[([^\]\r\n]*)\]")
+_NAME = re.compile(rb"[^\s,]+")
 _END_OF_STATEMENT = re.compile(rb"[;{}]")
 _STATEMENTS = get_args(ir.Statement)
 
 
-class _Silence(NamedTuple):
-    rules: frozenset[str]
+class Comment(NamedTuple):
     span: Span
+    names: dict[Span, str]
+    """The rules that it names, by where each stands."""
+
+
+class _Silence(NamedTuple):
+    comment: Comment
+    covered: Span
+
+
+def comments_in(source: SourceFile) -> Iterator[Comment]:
+    path, data = source.path, source.data
+    for comment in comments(data) if b"cudalint:" in data else ():
+        for directive in DIRECTIVE.finditer(data, *comment.span()):
+            words = _NAME.finditer(data, *directive.span(1))
+            names = {Span(path, *each.span()): source.text(*each.span()) for each in words}
+            yield Comment(Span(path, *comment.span()), names)
 
 
 class Suppressions:
     """The comments that bear on some functions and their helpers."""
 
-    def __init__(self, roots: Sequence[ir.Function], sources: Sources, *outer: Span) -> None:
-        """`outer` are definitions that start before their functions do, as a template's does."""
+    def __init__(
+        self, roots: Sequence[ir.Function], sources: Sources, used: set[Span], *outer: Span
+    ) -> None:
+        """Each name that silences something is added to `used`.
+
+        `outer` are definitions that start before their functions do, as a template's does.
+        """
+        self._used = used
         self._roots = roots
         self._outer = outer
         self._sources = sources
@@ -32,29 +54,30 @@ class Suppressions:
 
     def cover(self, rule: str, site: Site) -> bool:
         """Whether a comment silences the rule there, or at any call on the way."""
-        return any(
-            rule in rules and covered.start <= span.start < covered.end
+        silencing = {
+            place
             for span in (site.span, *site.calls)
-            for rules, covered in self._silences(span.path)
-        )
+            for comment, covered in self._silences(span.path)
+            if covered.start <= span.start < covered.end
+            for place, name in comment.names.items()
+            if name == rule
+        }
+        self._used |= silencing
+        return bool(silencing)
 
     def _silences(self, path: str) -> list[_Silence]:
         if path not in self._by_path:
-            has_any = b"cudalint:" in self._sources[path].data
-            self._by_path[path] = list(self._read(path)) if has_any else []
+            self._by_path[path] = list(self._read(path))
         return self._by_path[path]
 
     def _read(self, path: str) -> Iterator[_Silence]:
         source = self._sources[path]
-        code = code_only(source.data)
-        for comment in comments(source.data):
-            for directive in DIRECTIVE.finditer(comment[0]):
-                rules = frozenset(directive[1].decode("latin-1").replace(",", " ").split())
-                start, end = source.line_bounds(comment.start())
-                if code[start:end].strip():
-                    yield _Silence(rules, Span(path, start, end))
-                elif following := self._next_statement(path, code, comment.end()):
-                    yield _Silence(rules, following)
+        for comment in comments_in(source):
+            start, end = source.line_bounds(comment.span.start)
+            if source.code[start:end].strip():
+                yield _Silence(comment, Span(path, start, end))
+            elif following := self._next_statement(path, source.code, comment.span.end):
+                yield _Silence(comment, following)
 
     def _next_statement(self, path: str, code: bytes, after: int) -> Span | None:
         boundary = _END_OF_STATEMENT.search(code, after)

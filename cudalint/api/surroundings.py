@@ -9,7 +9,8 @@ from cudalint.analysis.architectures import ARCHITECTURES, Architecture
 from cudalint.api.targets import Target
 from cudalint.errors import CudalintError
 from cudalint.frontend.load import Request, load_unit
-from cudalint.project.index import distance, is_header
+from cudalint.project.discovery import is_header
+from cudalint.project.paths import distance
 from cudalint.source import Sources
 from cudalint.source.lexing import code_only
 
@@ -37,7 +38,8 @@ class ProjectSurroundings:
 
     @property
     def architecture(self) -> Architecture:
-        return ARCHITECTURES[f"sm_{self._target.options.compute_capability}"]
+        options = self._target.parse_options(self._unit.path)
+        return ARCHITECTURES[f"sm_{options.compute_capability}"]
 
     @property
     def lacks_types(self) -> bool:

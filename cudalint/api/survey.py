@@ -12,10 +12,10 @@ from cudalint.analysis.scenarios import Scenario, scenarios
 from cudalint.analysis.trace import LaunchSite
 from cudalint.api.targets import Target
 from cudalint.frontend.load import Request, load_unit
-from cudalint.frontend.outline import LAUNCH_TEXT
-from cudalint.project.index import distance, is_header
+from cudalint.project.discovery import is_header
+from cudalint.project.paths import distance
 from cudalint.source import Span
-from cudalint.source.lexing import code_only
+from cudalint.source.lexing import LAUNCH_TEXT, code_only
 
 _MOST_UNITS = 8
 """How many other translation units are parsed for the sake of one file."""

@@ -1,17 +1,21 @@
 """From the paths that a user gives to the files to check, each with its project."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
+from cudalint.analysis.architectures import nearest_capability
 from cudalint.api.options import Options, Overrides, combine
 from cudalint.api.report import FileError
 from cudalint.errors import CudalintError
 from cudalint.frontend.parse import ParseOptions, is_stubbed
 from cudalint.project import Index, SettingsFinder, find_root, find_sources
-from cudalint.project.discovery import CUDA_SUFFIXES
-from cudalint.project.index import is_header
+from cudalint.project.database import DatabaseFinder
+from cudalint.project.discovery import CUDA_SUFFIXES, is_header
+from cudalint.project.ignoring import GitIgnore
 from cudalint.source import read_source
+from cudalint.source.lexing import LAUNCH_TEXT
 
 
 class Target(NamedTuple):
@@ -24,8 +28,22 @@ class Target(NamedTuple):
 
     def parse_options(self, unit: str) -> ParseOptions:
         """For this file, or another translation unit that is parsed for its sake."""
-        options, folders = self.options, self.project.header_folders(unit)
-        return ParseOptions(options.include, folders, options.defines, options.compute_capability)
+        options, built = self.options, self.project.flags_of(unit)
+        named = {each.partition("=")[0] for each in options.defines}
+        kernels = options.kernels.items()
+        return ParseOptions(
+            options.include + built.include,
+            self.project.header_folders(unit),
+            (*(x for x in built.defines if x.partition("=")[0] not in named), *options.defines),
+            options.compute_capability or nearest_capability(built.compute_capability),
+            tuple(each for each in built.forced_includes if each != unit),
+            built.standard,
+            tuple((name, each) for name, kernel in kernels for each in kernel.template_arguments),
+        )
+
+    def has_fast_math(self, unit: str) -> bool:
+        given = self.options.settings.fast_math
+        return self.project.flags_of(unit).fast_math if given is None else given
 
     def shown_path(self, path: str) -> str:
         """Any file's real path, written in the manner of this one's."""
@@ -36,6 +54,59 @@ class Target(NamedTuple):
         except ValueError:  # It is on another drive.
             return path
 
+    def leaves_out(self, path: str) -> bool:
+        """Whether another file is excluded, or ignored by git where this one is not."""
+        return is_excluded(path, self.project.settings) or (
+            self.project.git.ignores(path) and not self.project.git.ignores(self.path)
+        )
+
+
+class Elsewhere:
+    """The files whose kernels and launches are not reported through a file that includes them."""
+
+    def __init__(self, target: Target, checked: Container[str]) -> None:
+        self._target = target
+        self._checked = checked
+
+    def __contains__(self, path: object) -> bool:
+        if not isinstance(path, str) or path in self._checked:
+            return path in self._checked
+        data = self._target.project.sources[path].data
+        return bool(b"__global__" in data or LAUNCH_TEXT.search(data)) and self._target.leaves_out(
+            path
+        )
+
+
+class Projects:
+    """Gives each file its options, and an index that it shares with its neighbours."""
+
+    def __init__(self, overrides: Overrides) -> None:
+        self.settings = SettingsFinder()
+        self._overrides = overrides
+        self._databases = DatabaseFinder()
+        self._by_folder: dict[tuple[str, str], tuple[Options, Index]] = {}
+        self._indexes: dict[object, Index] = {}
+
+    def target(self, shown: str, fallback_root: str) -> Target:
+        path = os.path.realpath(shown)
+        place = os.path.dirname(path), fallback_root
+        if place not in self._by_folder:
+            self._by_folder[place] = self._surroundings(*place)
+        return Target(path, shown, *self._by_folder[place])
+
+    def _surroundings(self, folder: str, fallback_root: str) -> tuple[Options, Index]:
+        settings = self.settings.for_folder(folder)
+        options = combine(settings, self._overrides)
+        database = self._databases.for_folder(folder, self._overrides.build or settings.build)
+        key = root, _, _ = (
+            find_root(folder, fallback_root, self.settings),
+            options.include,
+            database,
+        )
+        if key not in self._indexes:
+            self._indexes[key] = Index(root, options.include, is_stubbed, database)
+        return options, self._indexes[key]
+
 
 class Targets:
     def __init__(
@@ -43,49 +114,49 @@ class Targets:
     ) -> None:
         self.by_path: dict[str, Target] = {}
         self.errors: list[FileError] = []
-        self._overrides = overrides
-        self._settings = SettingsFinder()
-        self._projects: dict[tuple[str, tuple[str, ...]], Index] = {}
+        self._projects = Projects(overrides)
+        self._real = cache(os.path.realpath)
         for given in paths:
             if os.path.isdir(given):
                 for target in self._under(given):
                     self._add(target)
             elif "\0" in given:
                 self.errors.append(FileError(given, "not a valid path"))
-            elif not (heeds_excludes and self._is_excluded(given)):
-                self._add(self._target(given, os.path.dirname(os.path.realpath(given))))
+            elif not (heeds_excludes and is_excluded(given, self._projects.settings)):
+                self._add(self._projects.target(given, os.path.dirname(os.path.realpath(given))))
 
     def _under(self, folder: str) -> Iterator[Target]:
-        fallback_root = os.path.realpath(folder)
-        for path in find_sources(folder, self._is_excluded, self._note_unreadable):
+        top = os.path.realpath(folder)
+        is_left_out = partial(self._is_left_out, GitIgnore(top))
+        for path in find_sources(folder, is_left_out, self._note_unreadable):
             is_cuda = path.lower().endswith(CUDA_SUFFIXES)
-            if is_cuda or is_header(path):
-                target = self._target(path.removeprefix(os.curdir + os.sep), fallback_root)
-                if is_cuda or target.project.may_hold_kernels(target.path):
-                    yield target
+            target = self._projects.target(path.removeprefix(os.curdir + os.sep), top)
+            if is_cuda or _is_cuda_by_content(target):
+                yield target
 
     def _add(self, target: Target) -> None:
         try:
-            target.project.sources[target.path] = read_source(target.path)
+            target.project.listing.sources[target.path] = read_source(target.path)
         except CudalintError as error:
             self.errors.append(FileError(target.shown, str(error)))
         else:
+            target.project.sources.pop(target.path, None)
             self.by_path.setdefault(target.path, target)
 
-    def _target(self, shown: str, fallback_root: str) -> Target:
-        path = os.path.realpath(shown)
-        folder = os.path.dirname(path)
-        options = combine(self._settings.for_folder(folder), self._overrides)
-        key = find_root(folder, fallback_root, self._settings), options.include
-        if key not in self._projects:
-            self._projects[key] = Index(*key, is_stubbed)
-        return Target(path, shown, options, self._projects[key])
-
-    def _is_excluded(self, path: str) -> bool:
-        return is_excluded(path, self._settings)
+    def _is_left_out(self, git: GitIgnore, path: str) -> bool:
+        folder = self._real(os.path.dirname(path))
+        place = os.path.join(folder, os.path.basename(path))
+        is_ignored = git.ignores(place, is_folder=os.path.isdir(place))
+        return is_ignored or self._projects.settings.for_folder(folder).excludes(place)
 
     def _note_unreadable(self, folder: str, error: OSError) -> None:
         self.errors.append(FileError(folder, (error.strerror or "cannot be read").lower()))
+
+
+def _is_cuda_by_content(target: Target) -> bool:
+    """A header with kernels, or a C++ file with some that the build compiles as CUDA."""
+    path, project = target.path, target.project
+    return (is_header(path) or path in project.database) and project.may_hold_kernels(path)
 
 
 def is_excluded(path: str, settings: SettingsFinder) -> bool:

@@ -12,7 +12,7 @@ from cudalint.api.survey import Sighting
 from cudalint.api.targets import Target
 from cudalint.errors import CudalintError
 from cudalint.frontend.load import Request, load_unit
-from cudalint.project.index import distance
+from cudalint.project.paths import distance
 from cudalint.rewrites.subject import Caller, Usage
 from cudalint.source import Span
 from cudalint.source.lexing import code_only, without_comments

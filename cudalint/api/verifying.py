@@ -7,7 +7,7 @@ from math import inf
 from typing import Literal, TypeAlias
 
 from cudalint.api.bench import Bench
-from cudalint.api.checking import Path, as_strings
+from cudalint.api.checking import Path, as_strings, overrides_of
 from cudalint.api.choosing import target_of
 from cudalint.api.comparisons import Comparison, with_offered_fixes, with_rewrites
 from cudalint.api.options import Overrides, combine
@@ -50,6 +50,7 @@ def verify(
     include: Iterable[Path] = (),
     defines: Iterable[str] = (),
     arch: str | None = None,
+    build: Path | None = None,
     nvcc_flags: Iterable[str] = (),
     with_resources: bool = True,
     progress: Callable[[str], None] = lambda _: None,
@@ -75,10 +76,11 @@ def verify(
     first = _given_launch(grid, block, shared)
     second = _given_launch(against_grid, against_block, None)
     written = {name: parse_argument(name, str(value)) for name, value in (arguments or {}).items()}
-    overrides = Overrides(include=as_strings(include), defines=as_strings(defines), arch=arch)
+    overrides = overrides_of(None, (), include, defines, arch, None, build)
     if not isinstance(target := path, Target):
         target = target_of(os.fspath(target), overrides._replace(block=first.block))
-    with _open(device, target.options.compute_capability, min_speedup) as opened:
+    capability = target.parse_options(target.path).compute_capability
+    with _open(device, capability, min_speedup) as opened:
         overrides = overrides._replace(compute_capability=opened.compute_capability)
         options = target.options._replace(compute_capability=opened.compute_capability)
         target = target._replace(options=options)

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from cudalint.errors import CudalintError
 
@@ -30,6 +30,14 @@ class Failure(NamedTuple):
     cause: str
 
 
+Listener: TypeAlias = Callable[[int, Result | Failure], None]
+"""It is given each job's position and result, as they come."""
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
 class _Child(NamedTuple):
     position: int
     pid: int
@@ -38,7 +46,10 @@ class _Child(NamedTuple):
 
 
 def run_each(
-    function: Callable[[Job], Result], jobs: Sequence[Job], at_once: int | None = None
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    at_once: int | None = None,
+    on_result: Listener[Result] = _ignore,
 ) -> list[Result | Failure]:
     """The results in order. `at_once` defaults to the number of cores."""
     if at_once is not None and at_once < 1:
@@ -46,10 +57,12 @@ def run_each(
     tasks = [partial(function, job) for job in jobs]
     # A fork starts in a millisecond, but would copy the locks that other threads hold.
     can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    return (run_forked if can_fork else run_spawned)(tasks, at_once or cores())
+    return (run_forked if can_fork else run_spawned)(tasks, at_once or cores(), on_result)
 
 
-def run_forked(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Result | Failure]:
+def run_forked(
+    tasks: Sequence[Callable[[], Result]], at_once: int, on_result: Listener[Result] = _ignore
+) -> list[Result | Failure]:
     results: dict[int, Result | Failure] = {}
     waiting = deque(enumerate(tasks))
     running: dict[int, _Child] = {}
@@ -68,13 +81,17 @@ def run_forked(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Resu
                 elif child.deadline <= time.monotonic():
                     _reap(pipe, running, kill=True)
                     results[child.position] = timed_out()
+                if child.position in results:
+                    on_result(child.position, results[child.position])
     finally:
         for pipe in list(running):
             _reap(pipe, running, kill=True)
     return [results[position] for position in range(len(tasks))]
 
 
-def run_spawned(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Result | Failure]:
+def run_spawned(
+    tasks: Sequence[Callable[[], Result]], at_once: int, on_result: Listener[Result] = _ignore
+) -> list[Result | Failure]:
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
@@ -93,8 +110,12 @@ def run_spawned(tasks: Sequence[Callable[[], Result]], at_once: int) -> list[Res
             return timed_out()
         return _decoded(done.stdout, done.returncode)
 
+    results: list[Result | Failure] = []
     with ThreadPoolExecutor(at_once) as pool:
-        return list(pool.map(run, tasks))
+        for position, result in enumerate(pool.map(run, tasks)):
+            on_result(position, result)
+            results.append(result)
+    return results
 
 
 def spawning(module: str) -> tuple[list[str], dict[str, str]]:

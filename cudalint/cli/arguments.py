@@ -44,9 +44,12 @@ def _add_check(parser: ArgumentParser) -> None:
     add("--fix", action="store_true", help="apply the safe fixes of warnings")
     add("--unsafe-fixes", action="store_true", help="with --fix or --diff, the unsafe ones too")
     add("--diff", action="store_true", help="show what --fix would change, and change nothing")
-    add("--format", choices=("text", "concise", "json"), default="text")
+    add("--format", choices=("text", "concise", "json", "sarif", "github"), default="text")
+    add("--statistics", action="store_true", help="count the findings of each rule")
+    add("--baseline", metavar="FILE", help="report only the findings that this file lacks")
+    add("--write-baseline", metavar="FILE", help="record the findings, in place of showing them")
     add("--jobs", "-j", type=int, metavar="N", help="files checked at once (default: all cores)")
-    add("--no-cache", action="store_true", help="analyse every file afresh, as is always done")
+    add("--no-cache", action="store_true", help="neither use nor keep earlier results")
     _add_source_options(parser)
     add("--block", metavar="X[,Y[,Z]]", help="the block shape, whatever the launches say")
 
@@ -111,7 +114,8 @@ def _add_source_options(parser: ArgumentParser) -> None:
         metavar="NAME[=VALUE]",
         help="define a macro",
     )
-    add("--arch", metavar="sm_NN", help="the GPU architecture (default: sm_90)")
+    add("-p", dest="build", metavar="BUILD_DIR", help="where compile_commands.json is")
+    add("--arch", metavar="sm_NN", help="the GPU architecture (default: the build's, or sm_90)")
 
 
 def _add_explain(parser: ArgumentParser) -> None:

@@ -7,8 +7,9 @@ from cudalint.cli.terminal import Painter, printable, write
 _STYLES = {"+": "added", "-": "removed", "@": "frame"}
 
 
-def write_diff(diff: str) -> None:
-    if sys.stdout.isatty() and diff:
+def write_diff(diff: str, *, is_for_reading: bool = False) -> None:
+    """What is for reading may end up in a log, or pass through pre-commit to a terminal."""
+    if (is_for_reading or sys.stdout.isatty()) and diff:
         paint = Painter(sys.stdout)
         for line in diff.removesuffix("\n").split("\n"):
             shown = printable(line.expandtabs(4)).rstrip()

@@ -5,6 +5,7 @@ from unicodedata import combining, east_asian_width
 
 from cudalint.api import Diagnostic
 from cudalint.api.phrases import shape_text
+from cudalint.api.report import NO_BLOCK
 from cudalint.cli.terminal import Painter, printable
 from cudalint.source import SourceFile
 
@@ -67,10 +68,10 @@ def _notes(diagnostic: Diagnostic) -> Iterator[str]:
         note += f", from {source}" + (f" at {launch.path}:{launch.line}" if launch else "")
     if diagnostic.instance != diagnostic.kernel:
         note += f", for `{diagnostic.instance}`"
-    if not launch or launch[1:] != (diagnostic.path, diagnostic.line, diagnostic.column):
+    if launch and launch[1:] == (diagnostic.path, diagnostic.line, diagnostic.column):
+        note = f"block {shape_text(shape)}" if source else ""
+    if note and diagnostic.block != NO_BLOCK:
         yield note
-    elif source:
-        yield f"block {shape_text(shape)}"
     for related in diagnostic.related:
         yield f"{related.message} at {related.path}:{related.line}"
     for assumption in diagnostic.assumptions:

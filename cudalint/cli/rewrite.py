@@ -18,6 +18,7 @@ def run(options: Namespace) -> int:
         include=options.include,
         defines=options.defines,
         arch=options.arch,
+        build=options.build,
         block=options.block,
     )
     if options.format == "json":

@@ -22,8 +22,28 @@ def tally(report: api.Report) -> str:
     if len(unfinished) > len(lines):
         lines.append(f"note: so are {len(unfinished) - len(lines)} more; --format json lists them")
     lines += _fixable(report)
+    if report.baselined:
+        lines.append(f"note: the baseline hides {plural(report.baselined, 'finding')}")
     lines.append(f"Checked {plural(len(report.kernels), 'kernel')}: {counted(report.diagnostics)}.")
     return "\n".join(lines)
+
+
+def statistics(report: api.Report) -> list[dict[str, object]]:
+    """For each rule and severity, the commonest first."""
+    counts = Counter((each.rule, each.severity) for each in report.diagnostics)
+    fixable = Counter((x.rule, x.severity) for x in report.diagnostics if x.automatic_fixes)
+    return [
+        {"rule": rule, "severity": severity, "count": count, "fixable": fixable[rule, severity]}
+        for (rule, severity), count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+    ]
+
+
+def statistics_table(report: api.Report) -> list[str]:
+    rows = statistics(report)
+    heading: dict[str, object] = {key: key for key in ("count", "rule", "severity", "fixable")}
+    width = max((len(str(each["rule"])) for each in rows), default=0)
+    line = f"{{count:>5}}  {{rule:{width}}}  {{severity:8}}  {{fixable:>7}}"
+    return [line.format_map(each) for each in [heading, *rows]] if rows else []
 
 
 def fixes_made(fixing: "Fixing") -> str:
@@ -38,7 +58,7 @@ def fixes_made(fixing: "Fixing") -> str:
 
 
 def _fixable(report: api.Report) -> list[str]:
-    warnings = (each for each in report.diagnostics if each.severity != "hint" and each.fixes)
+    warnings = (each for each in report.diagnostics if each.automatic_fixes)
     safest: Counter[str] = Counter(min(fix.safety for fix in each.fixes) for each in warnings)
     return [
         f"note: {flags} can fix {plural(safest[safety], noun)}"

@@ -16,6 +16,8 @@ _STYLES = {
     "bold": "1",
 }
 _QUIET_SECONDS = 10
+_SECONDS_BEFORE_A_BAR = 1.0
+_BAR_WIDTH = 30
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -40,7 +42,7 @@ class Progress:
 
     def show(self, step: str) -> None:
         if self._is_terminal:
-            print(f"\r\x1b[K{printable(step)[:79]}", end="", file=sys.stderr, flush=True)
+            _rewrite_line(step)
         elif time.monotonic() - self._last > _QUIET_SECONDS:
             self._last = time.monotonic()
             write(printable(step), sys.stderr)
@@ -51,6 +53,32 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._is_terminal:
             self.show("")
+
+
+class ProgressBar:
+    """It shows only on a terminal, and only once the work has taken a while."""
+
+    def __init__(self) -> None:
+        self._is_wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._due = time.monotonic() + _SECONDS_BEFORE_A_BAR
+        self._is_shown = False
+
+    def show(self, done: int, total: int) -> None:
+        if self._is_wanted and total > 1 and time.monotonic() >= self._due:
+            self._is_shown = True
+            bar = "#" * (_BAR_WIDTH * done // total)
+            _rewrite_line(f"[{bar:{_BAR_WIDTH}}] {done}/{total} files")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_shown:
+            _rewrite_line("")
+
+
+def _rewrite_line(text: str) -> None:
+    print(f"\r\x1b[K{printable(text)[:79]}", end="", file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:
@@ -70,7 +98,7 @@ def write(text: str, stream: TextIO | None = None) -> None:
 def write_json(document: object) -> None:
     import json
 
-    print(json.dumps(document, indent=2))
+    print(json.dumps(document, indent=2).replace("\x7f", "\\u007f"))
 
 
 def print_error(message: str) -> None:

@@ -43,6 +43,7 @@ def run(options: Namespace) -> int:
             include=options.include,
             defines=options.defines,
             arch=options.arch,
+            build=options.build,
             nvcc_flags=options.nvcc_flags,
             with_resources=not options.no_resources,
             progress=progress.show,

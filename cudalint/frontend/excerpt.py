@@ -57,7 +57,8 @@ def excerpt(
     if outline is None:
         with Parse(unit, options, text.overlays) as second:
             outline = outline_of(second, sources, kernel)
-    return _Writer(outline, sources, [kernel, *needed], call.encode()).program(unit)
+    writer = _Writer(outline, sources, [kernel, *needed], call.encode())
+    return writer.program([*(x for x in options.forced_includes if x in outline.files), unit])
 
 
 class _Writer:
@@ -69,7 +70,7 @@ class _Writer:
         self._written: list[str] = []
         self._choose(needed, call)
 
-    def program(self, unit: str) -> bytes:
+    def program(self, paths: list[str]) -> bytes:
         headers = [
             header
             for pattern, names in _HEADERS_BY_WORD.items()
@@ -77,7 +78,8 @@ class _Writer:
             for header in names.split()
         ]
         lines = [b"namespace std {}\n", *(b"#include <%s>\n" % each for each in headers)]
-        return b"".join([*lines, *self._file(unit, (), is_whole=False)])
+        texts = (piece for path in paths for piece in self._file(path, (), is_whole=False))
+        return b"".join([*lines, *texts])
 
     def _choose(self, needed: list[Span], call: bytes) -> None:
         """Keeps each declaration that kept text names, through macros too."""

@@ -1,7 +1,7 @@
 """Making up instantiations for template kernels that have none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from cudalint import ir
@@ -10,6 +10,7 @@ from cudalint.frontend import libclang as clang
 from cudalint.frontend.context import Context
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.outline import qualified_name
+from cudalint.frontend.parse import ParseOptions
 from cudalint.ir import Kind
 
 _TYPES = ("float", "int")
@@ -24,7 +25,22 @@ def instantiations(context: Context, templates: list[Cursor]) -> bytes:
         f"{qualified_name(template)}<{', '.join(_arguments(context, template, type, *values))}>"
         for template, type, values in product(templates, _TYPES, _VALUES)
     )
-    lines = (f"auto* __cudalint_guess_{n} = &{name};" for n, name in enumerate(names))
+    return _declarations(names, "guess")
+
+
+def given_instantiations(templates: list[Cursor], options: ParseOptions) -> list[tuple[str, bytes]]:
+    """Those that the settings ask for: each one's name, and a declaration to append."""
+    names = dict.fromkeys(
+        f"{qualified_name(template)}<{arguments}>"
+        for template in templates
+        for name, arguments in options.instantiations
+        if name in (qualified_name(template), clang.spelling(template))
+    )
+    return [(name, _declarations([name], f"given_{n}")) for n, name in enumerate(names)]
+
+
+def _declarations(names: Iterable[str], kind: str) -> bytes:
+    lines = (f"auto* __cudalint_{kind}_{n} = &{name};" for n, name in enumerate(names))
     return "\n".join(["", "", *lines, ""]).encode(errors="replace")
 
 

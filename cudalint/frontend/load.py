@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cudalint import ir
+from cudalint.errors import CudalintError
 from cudalint.frontend import guesses, outline, signatures
 from cudalint.frontend.kernels import KernelDefinition, find_kernels, lower_kernel
 from cudalint.frontend.lowering import Lowering
@@ -37,6 +38,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
     text = PatchedText(sources)
     text.prepare([path])
     guessed: set[Span] = set()
+    given: dict[Span, str] | None = None
     retries = 0
     errors: tuple[str, ...] | None = None
     found: tuple[ir.Mention, ...] = ()
@@ -54,6 +56,9 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             candidates = outline.definitions(parse)
             definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
             definitions = [d for d in definitions if request.only is None or d.name in request.only]
+            if given is None and (given := _instantiate(path, text, definitions, options)):
+                continue
+            _require_fit(parse, given)
             kernels = tuple(_lower(lowering, each, each.name_at in guessed) for each in definitions)
             launched = [*request.entry_points, *(kernel.name for kernel in kernels)]
             launchers = tuple(
@@ -78,6 +83,25 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             guessed = {definition.name_at for definition in unused}
             templates = [definition.cursor for definition in unused]
             text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)
+
+
+def _instantiate(
+    path: str, text: PatchedText, definitions: list[KernelDefinition], options: ParseOptions
+) -> dict[Span, str]:
+    """Appends the instantiations that the settings ask for, and says where each one is."""
+    given, templates = {}, [each.cursor for each in definitions if each.is_template]
+    for name, declaration in guesses.given_instantiations(templates, options):
+        start = len(text[path])
+        text.overlays[path] = text[path] + declaration
+        given[Span(path, start, len(text[path]))] = name
+    return given
+
+
+def _require_fit(parse: Parse, given: dict[Span, str]) -> None:
+    for span, name in given.items():
+        for error in parse.errors:
+            if span.contains(error.span):
+                raise CudalintError(f"`{name}`, from the settings, does not fit: {error.message}")
 
 
 def _lower(lowering: Lowering, definition: KernelDefinition, is_guessed: bool) -> ir.Kernel:

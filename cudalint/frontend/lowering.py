@@ -10,11 +10,11 @@ from cudalint.frontend.context import Context, Scope, attributes, operands
 from cudalint.frontend.expressions import lower_expression
 from cudalint.frontend.initializers import bind
 from cudalint.frontend.libclang import Cursor
-from cudalint.frontend.outline import LAUNCH_TEXT
 from cudalint.frontend.parse import Parse, is_library_path
 from cudalint.frontend.statements import lower_statement
 from cudalint.ir import Kind
 from cudalint.source import Sources, Span
+from cudalint.source.lexing import LAUNCH_TEXT
 
 _CALLABLE = re.compile(r"\(lambda at |\([*&]")
 _SMALL_HOST_FUNCTION = 1500

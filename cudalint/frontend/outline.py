@@ -10,8 +10,7 @@ from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse
 from cudalint.source import Sources, Span
-
-LAUNCH_TEXT = re.compile(rb"<\s*<\s*<|cudaLaunch")
+from cudalint.source.lexing import LAUNCH_TEXT
 
 _MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:[^\n\\]+|\\\r?\n|\\)*+)")
 _CALLER_DEPTH = 5

@@ -22,6 +22,13 @@ _FLAGS = (
     *("-ftemplate-backtrace-limit=0", "-fbracket-depth=2048"),
     *("-I", INCLUDE_FOLDER, "-include", os.path.join(INCLUDE_FOLDER, "prelude.h")),
 )
+_VERSIONS = {98: 199711, 3: 199711, 11: 201103, 14: 201402, 17: 201703}
+_LIBRARY_MARKS = (
+    *("crt/host_defines.h", "../crt/host_defines.h"),  # The toolkit, and the CCCL within it.
+    *("c10/macros/Macros.h", "torch/all.h"),
+    "gnu/libc-version.h",
+    "gnu-versions.h",
+)
 _KEEP_GOING = 0x200
 _ERROR = 3
 
@@ -32,6 +39,10 @@ class ParseOptions(NamedTuple):
     """Searched last: where the project's own headers were found."""
     defines: tuple[str, ...] = ()
     compute_capability: int = 90
+    forced_includes: tuple[str, ...] = ()
+    standard: int | None = None
+    instantiations: tuple[tuple[str, str], ...] = ()
+    """Kernels' names, each with template arguments to read it with, besides those in the code."""
 
 
 _started: dict[tuple[str, ParseOptions], Callable[[], int | None]] = {}
@@ -146,8 +157,11 @@ def is_library_path(path: str) -> bool:
     return path.startswith(INCLUDE_FOLDER)
 
 
+@cache
 def is_stubbed(header: str) -> bool:
-    """Whether cudalint has its own version of `#include <header>`."""
+    """Whether cudalint has its own version of `#include <header>`, or of a folder of headers."""
+    if os.path.isabs(header):
+        return any(os.path.isfile(os.path.join(header, mark)) for mark in _LIBRARY_MARKS)
     path = os.path.join(INCLUDE_FOLDER, header)
     return path in _aliases() or os.path.isfile(path)
 
@@ -179,17 +193,21 @@ def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) 
 
 def _flags(options: ParseOptions) -> list[str]:
     flags = [*_FLAGS, f"-D__CUDA_ARCH__={options.compute_capability * 10}"]
+    flags += _standard_flags(options.standard)
     flags += [f"-D{define}" for define in options.defines]
+    flags += [f"--include={header}" for header in options.forced_includes]
     for folder in options.include_folders:
-        if not _is_toolkit(folder):
+        if not is_stubbed(folder):
             # In quotes, the user's own "math.h" comes before the stub of that name.
             flags += [f"-iquote{folder}", f"-I{folder}"]
     return flags + [f"-I{folder}" for folder in options.fallback_folders]
 
 
-def _is_toolkit(folder: str) -> bool:
-    """The toolkit's headers would clash with the prelude."""
-    return os.path.isfile(os.path.join(folder, "crt", "host_defines.h"))
+def _standard_flags(standard: int | None) -> list[str]:
+    """The prelude needs C++20, so for an older standard only what code can test is changed."""
+    if standard in _VERSIONS:
+        return ["-U__cplusplus", f"-D__cplusplus={_VERSIONS[standard]}L", "-fno-char8_t"]
+    return ["-std=c++23"] if standard and standard > 20 else []
 
 
 def _members(diagnostics: int) -> list[int]:

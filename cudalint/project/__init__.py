@@ -1,4 +1,4 @@
-"""Settings, file discovery, and a token index that says which files are worth parsing."""
+"""Settings, build flags, file discovery, the cache, and an index of which files to parse."""
 
 from cudalint.project.discovery import find_sources
 from cudalint.project.index import Index

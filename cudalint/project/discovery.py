@@ -12,6 +12,10 @@ _NOT_THE_USERS = frozenset({"node_modules", "site-packages", "__pycache__", "CMa
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
+def is_header(path: str) -> bool:
+    return path.lower().endswith(HEADER_SUFFIXES)
+
+
 def find_sources(
     top: str,
     is_excluded: Callable[[str], bool] = lambda _: False,

@@ -1,22 +1,25 @@
 """Which files include which, and which mention a name. It narrows a search and decides nothing."""
 
-import operator
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice, takewhile
+from copy import copy
 from typing import NamedTuple
 
-from cudalint.project.discovery import HEADER_SUFFIXES, find_sources
+from cudalint.errors import CudalintError
+from cudalint.project.database import Database
+from cudalint.project.discovery import is_header
+from cudalint.project.flags import Flags
+from cudalint.project.ignoring import GitIgnore
+from cudalint.project.listing import Listing
+from cudalint.project.paths import distance
+from cudalint.project.settings import SettingsFinder
 from cudalint.source import SourceFile, Sources
-from cudalint.source.lexing import code_only
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(["<])([^">\r\n]+)')
-_KERNEL_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[^\n\\]|\\\r?\n)*?__global__")
 _KERNEL_NAME = re.compile(rb"__global__[^;{}]*?\b(?!__)(\w+)\s*\([^;{()]*\)\s*\{")
-_MOST_FILES = 50_000
+_ANY_KERNEL_MARK = "\0"
+"""No file holds this text. On a trail, it says only that all files were looked at."""
 
 
 class Include(NamedTuple):
@@ -25,45 +28,73 @@ class Include(NamedTuple):
     """The folder that the compiler must be told of, if the user did not name it."""
 
 
+class Trail(NamedTuple):
+    """All that an index was asked for."""
+
+    files: set[str]
+    texts: set[str]
+    """Those that every file was searched for."""
+
+
 class Index:
     """The files under a project's root, each read when it is first needed."""
 
     def __init__(
-        self, root: str, include_folders: Sequence[str], is_provided: Callable[[str], bool]
+        self,
+        root: str,
+        include_folders: Sequence[str],
+        is_provided: Callable[[str], bool],
+        database: Database | None = None,
     ) -> None:
-        """`is_provided` says whether a header's name is taken by one that is not the user's."""
-        self.sources = Sources()
+        """`is_provided` says whether a header's name or a folder is one that is not the user's."""
         self.root = root
+        self.database = database or Database()
+        self.listing = Listing(root)
+        self.settings = SettingsFinder()
+        self.git = GitIgnore(root)
+        self.sources = Sources(self.listing.sources)
         self._include_folders = include_folders
         self._is_provided = is_provided
+        self._trail = Trail(set(), set())
+        self._drafts: dict[str, SourceFile] = {}
         self._includes: dict[str, list[Include]] = {}
         self._includers: dict[str, list[str]] = {}
 
     def preload(self) -> None:
         """Reads everything now, so that worker processes need not each do it."""
-        self._includers = {path: [] for path in self._files}
-        for path in self._files:
-            for include in self._includes_of(path):
-                self._includers.setdefault(include.path, []).append(path)
+        for path in self.listing.files:
+            self.includes_of(path)
 
     def with_drafts(self, drafts: Iterable[SourceFile]) -> "Index":
         """The project as it would be with these files saved."""
-        changed = Index(self.root, self._include_folders, self._is_provided)
-        changed.sources.update(self.sources)
-        by_path = {each.path: each for each in drafts}
-        changed.sources.update(by_path)
-        # Which files there are, and what the others include, is as it was.
+        changed, by_path = copy(self), {each.path: each for each in drafts}
+        changed.sources = Sources(self.sources.behind, {**self.sources, **by_path})
+        changed._drafts = self._drafts | by_path
         changed._includes = {k: v for k, v in self._includes.items() if k not in by_path}
-        vars(changed).update((k, v) for k, v in vars(self).items() if k in ("_files", "_by_name"))
+        changed._includers = {}
         return changed
+
+    def watched(self) -> "tuple[Index, Trail]":
+        """The same project, and a record of what is asked of it and of its drafts."""
+        same, trail = copy(self), Trail(set(), set())
+        same.sources = Sources(Sources(self.sources, asked=trail.files), self._drafts)
+        same._trail, same._includers = trail, {}
+        return same, trail
+
+    def flags_of(self, path: str) -> Flags:
+        """A file that the build does not compile by itself takes those of one that includes it."""
+        if self.database and path not in self.database:
+            path = next((each for each in self.units_with(path) if each in self.database), path)
+        self._trail.files.add(path)
+        return self._without_libraries(self.database.flags_of(path))
 
     def reached_from(self, path: str) -> list[str]:
         """`path` and all that it may include."""
-        return list(_closure(path, lambda each: (i.path for i in self._includes_of(each))))
+        return list(_closure(path, lambda each: (i.path for i in self.includes_of(each))))
 
     def header_folders(self, path: str) -> tuple[str, ...]:
         """Where the project keeps the headers that `path` needs and no `-I` leads to."""
-        includes = (each for file in self.reached_from(path) for each in self._includes_of(file))
+        includes = (each for file in self.reached_from(path) for each in self.includes_of(file))
         return tuple(dict.fromkeys(each.found_in for each in includes if each.found_in))
 
     def units_with(self, path: str) -> list[str]:
@@ -73,8 +104,14 @@ class Index:
         return sorted(units, key=lambda unit: (not unit.endswith(".cu"), distance(path, unit)))
 
     def containing(self, text: str) -> list[str]:
-        wanted = os.fsencode(text)
-        return [path for path in self._files if wanted in self.sources[path].data]
+        found = self.listing.containing(text)
+        if self._drafts:
+            wanted, drafts = os.fsencode(text), self._drafts
+            holders = {*found} - drafts.keys() | {k for k, v in drafts.items() if wanted in v.data}
+            found = [path for path in self.listing.files if path in holders]
+        self._trail.texts.add(text)
+        self._trail.files.update(found)
+        return found
 
     def mentioning(self, name: str) -> list[str]:
         word = os.fsencode(name)
@@ -84,84 +121,68 @@ class Index:
     def defining(self, name: str) -> list[str]:
         """The files that seem to define a function called `name`."""
         pattern = re.compile(re.escape(os.fsencode(name)) + rb"\s*\([^;{()]*\)[\s\w]*\{")
-        return [path for path in self.mentioning(name) if pattern.search(self._code(path))]
+        return [path for path in self.mentioning(name) if pattern.search(self.sources[path].code)]
 
     def seeming_kernels(self, path: str) -> list[str]:
-        return [os.fsdecode(name) for name in _KERNEL_NAME.findall(self._code(path))]
+        return [os.fsdecode(name) for name in _KERNEL_NAME.findall(self.sources[path].code)]
 
     def may_hold_kernels(self, path: str) -> bool:
-        data = self.sources[path].data
-        if b"__global__" in data and b"__global__" in self._code(path):
+        source = self.sources[path]
+        if b"__global__" in source.data and b"__global__" in source.code:
             return True
-        return any(mark in data for mark in self._kernel_marks)
+        self._trail.texts.add(_ANY_KERNEL_MARK)
+        self._trail.files.update(self.listing.kernel_marks.values())
+        return any(mark in source.data for mark in self.listing.kernel_marks)
 
-    def _code(self, path: str) -> bytes:
-        return code_only(self.sources[path].data)
-
-    @cached_property
-    def _files(self) -> list[str]:
-        found = islice(find_sources(self.root), _MOST_FILES)
-        return [os.path.realpath(path) if os.path.islink(path) else path for path in found]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        files = defaultdict(list)
-        for path in self._files:
-            files[os.path.basename(path)].append(path)
-        return files
-
-    @cached_property
-    def _kernel_marks(self) -> set[bytes]:
-        """The macros that stand for `__global__`."""
-        texts = (self.sources[path].data for path in self._files)
-        return {
-            name for data in texts if b"__global__" in data for name in _KERNEL_MACRO.findall(data)
-        }
-
-    def _includers_of(self, path: str) -> list[str]:
-        if path not in self._includers:
-            self._includers[path] = [
-                each
-                for each in self.containing(os.path.basename(path))
-                if any(include.path == path for include in self._includes_of(each))
-            ]
-        return self._includers[path]
-
-    def _includes_of(self, path: str) -> list[Include]:
+    def includes_of(self, path: str) -> list[Include]:
+        self._trail.files.add(path)
         if path not in self._includes:
-            data = self.sources[path].data
-            found = (
-                self._resolve(path, os.fsdecode(match[2]), is_quoted=match[1] == b'"')
+            flags = self.own_flags(path)
+            data, folders = self.sources[path].data, [*self._include_folders, *flags.include]
+            found = [
+                self._resolve(path, os.fsdecode(match[2]), folders, is_quoted=match[1] == b'"')
                 for match in _INCLUDE.finditer(data)
                 if not data.endswith((b"//", b"// "), 0, match.start())
-            )
+            ]
+            if not is_header(path):
+                found += map(Include, filter(os.path.isabs, flags.forced_includes))
             self._includes[path] = [each for each in found if each and each.path != path]
         return self._includes[path]
 
-    def _resolve(self, includer: str, name: str, *, is_quoted: bool) -> Include | None:
+    def own_flags(self, path: str) -> Flags:
+        """Whatever includes it. A command that cannot be read is an error only in `flags_of`."""
+        try:
+            return self._without_libraries(self.database.flags_of(path))
+        except CudalintError:
+            return Flags()
+
+    def _without_libraries(self, flags: Flags) -> Flags:
+        return flags._replace(include=tuple(x for x in flags.include if not self._is_provided(x)))
+
+    def _includers_of(self, path: str) -> list[str]:
+        if path not in self._includers:
+            candidates = self.containing(os.path.basename(path))
+            self._includers[path] = [
+                each
+                for each in dict.fromkeys([*candidates, *self.database.forcing(path)])
+                if any(include.path == path for include in self.includes_of(each))
+            ]
+        return self._includers[path]
+
+    def _resolve(
+        self, includer: str, name: str, folders: Sequence[str], *, is_quoted: bool
+    ) -> Include | None:
         name = name.replace("\\", "/")
-        for folder in [os.path.dirname(includer)] * is_quoted + [*self._include_folders]:
-            if os.path.isfile(path := os.path.join(folder, name)):
-                return Include(os.path.realpath(path))
+        for folder in [os.path.dirname(includer)] * is_quoted + [*folders]:
+            if path := self.listing.real_file(folder, name):
+                return Include(path)
         if self._is_provided(name):
             return None
         ending = os.sep + os.path.normpath(name)
-        matches = (
-            each for each in self._by_name.get(os.path.basename(name), ()) if each.endswith(ending)
-        )
+        namesakes = self.listing.by_name.get(os.path.basename(name), ())
+        matches = (each for each in namesakes if each.endswith(ending))
         nearest = min(matches, key=lambda each: distance(includer, each), default=None)
         return Include(nearest, nearest.removesuffix(ending)) if nearest else None
-
-
-def is_header(path: str) -> bool:
-    return path.lower().endswith(HEADER_SUFFIXES)
-
-
-def distance(start: str, end: str) -> tuple[int, int]:
-    """How many folders one goes up from one file, and then down to the other."""
-    up, down = start.split(os.sep)[:-1], end.split(os.sep)[:-1]
-    shared = len(list(takewhile(bool, map(operator.eq, up, down))))
-    return len(up) - shared, len(down) - shared
 
 
 def _closure(start: str, neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:

@@ -3,16 +3,21 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from cudalint.errors import CudalintError, unknown_name
-from cudalint.source import read_source
+from cudalint.project.paths import matches
+from cudalint.source import read_text
 
 FORMAT_VERSION = 1
 
-_KEYS = ("version", "select", "ignore", "include", "defines", "arch", "exclude", "kernels")
-_KERNEL_KEYS = ("block", "grid", "shared", "args")
+_DEFAULT_ARCH = "sm_90"
+
+_KEYS = (
+    *("version", "select", "ignore", "severity", "thresholds", "per-file-ignores", "exclude"),
+    *("build", "include", "defines", "arch", "fast-math", "kernels"),
+)
+_KERNEL_KEYS = ("block", "template-arguments", "grid", "shared", "args")
 
 Shape = tuple[int, int, int]
 SETTINGS_FILES = ("cudalint.toml", "pyproject.toml")
@@ -24,6 +29,8 @@ class KernelSettings(NamedTuple):
     shared: int | None = None
     args: Mapping[str, str] = {}
     """As they would be written after `--arg NAME=`."""
+    template_arguments: tuple[str, ...] = ()
+    """For each instantiation, what stands between its angle brackets."""
 
 
 class Settings(NamedTuple):
@@ -33,21 +40,24 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
-    arch: str = "sm_90"
+    arch: str = _DEFAULT_ARCH
     exclude: tuple[str, ...] = ()
     kernels: Mapping[str, KernelSettings] = {}
+    gives_arch: bool = False
+    """Then `arch` wins over the build's."""
+    build: str | None = None
+    fast_math: bool | None = None
+    severity: Mapping[str, str] = {}
+    thresholds: Mapping[str, float] = {}
+    per_file_ignores: Mapping[str, tuple[str, ...]] = {}
 
     def excludes(self, path: str) -> bool:
-        """A pattern with a slash starts at the settings' folder; any other matches one name."""
-        if not self.exclude:
-            return False
-        names = os.path.relpath(path, os.path.dirname(self.path)).split(os.sep)
-        prefixes = ["/".join(names[: length + 1]) for length in range(len(names))]
-        return any(
-            fnmatchcase(candidate, pattern.removeprefix("./").strip("/"))
-            for pattern in self.exclude
-            for candidate in (prefixes if "/" in pattern.rstrip("/") else names)
-        )
+        return any(matches(pattern, path, os.path.dirname(self.path)) for pattern in self.exclude)
+
+    def ignores(self, rule: str, path: str) -> bool:
+        """Whether `per-file-ignores` does."""
+        patterns = (pattern for pattern, rules in self.per_file_ignores.items() if rule in rules)
+        return any(matches(x, os.path.realpath(path), os.path.dirname(self.path)) for x in patterns)
 
 
 class SettingsFinder:
@@ -91,14 +101,14 @@ def _read_folder(folder: str) -> Settings | None:
 
 def _read_table(path: str) -> object:
     is_shared = os.path.basename(path) == "pyproject.toml"
-    data = read_source(path).data
-    if is_shared and b"cudalint" not in data:
+    text = read_text(path)
+    if is_shared and "cudalint" not in text:
         return None
     import tomllib  # Its import would show in the time to check a file with no settings.
 
     try:
-        document = tomllib.loads(data.decode("utf-8-sig", "replace"))
-    except tomllib.TOMLDecodeError as error:
+        document = tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+    except (ValueError, RecursionError) as error:
         raise CudalintError(f"not valid TOML: {error}") from None
     return _table(document.get("tool", {}), "tool").get("cudalint") if is_shared else document
 
@@ -108,14 +118,19 @@ def _settings(path: str, written: object) -> Settings:
     if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
         raise CudalintError(f"`version` is {version!r}, but this cudalint reads {FORMAT_VERSION}")
     table = _table(written, "tool.cudalint", _KEYS)
-    arch = table.get("arch", Settings().arch)
+    arch, build = table.get("arch", _DEFAULT_ARCH), table.get("build", "")
+    if not isinstance(build, str) or "\0" in build:
+        raise CudalintError("`build` must be the path of a folder with compile_commands.json")
     if not isinstance(arch, str):
         raise CudalintError('`arch` must be a string, such as "sm_90"')
+    if not isinstance(table.get("fast-math", False), bool):
+        raise CudalintError("`fast-math` must be true or false")
     kernels = {
         name: _table(entry, f"kernels.{name}", _KERNEL_KEYS)
         for name, entry in _table(table.get("kernels", {}), "kernels").items()
     }
     folder = os.path.dirname(path)
+    ignores = _table(table.get("per-file-ignores", {}), "per-file-ignores")
     return Settings(
         path,
         _strings(table, "select") if "select" in table else None,
@@ -125,6 +140,12 @@ def _settings(path: str, written: object) -> Settings:
         arch,
         _strings(table, "exclude"),
         {name: _kernel_settings(entry, folder) for name, entry in kernels.items()},
+        "arch" in table,
+        os.path.join(folder, build) if build else None,
+        table.get("fast-math"),
+        _table_of(table, "severity", (str,), "a string"),
+        _table_of(table, "thresholds", (int, float), "a number"),
+        {pattern: _strings(ignores, pattern) for pattern in ignores},
     )
 
 
@@ -133,7 +154,12 @@ def _kernel_settings(table: dict[str, Any], folder: str) -> KernelSettings:
     shared = table.get("shared")
     if shared is not None and (type(shared) is not int or shared < 0):
         raise CudalintError("`shared` must be a number of bytes")
-    return KernelSettings(block, grid, shared, dict(_arguments(table.get("args", {}), "", folder)))
+    arguments = dict(_arguments(table.get("args", {}), "", folder))
+    instances = _strings(table, "template-arguments")
+    for each in instances:
+        if re.search(r"[;#\r\n]|/[/*]", each):
+            raise CudalintError(f'`{each}` is not a list of template arguments, as "float, 32" is')
+    return KernelSettings(block, grid, shared, arguments, instances)
 
 
 def _arguments(table: object, prefix: str, folder: str) -> Iterator[tuple[str, str]]:
@@ -155,8 +181,20 @@ def _table(value: object, name: str, keys: Collection[str] | None = None) -> dic
     return value
 
 
+def _table_of(
+    table: dict[str, Any], key: str, types: tuple[type, ...], kind: str
+) -> dict[str, Any]:
+    found = _table(table.get(key, {}), key)
+    for name, value in found.items():
+        if type(value) not in types:
+            raise CudalintError(f"`{key}.{name}` must be {kind}")
+    return found
+
+
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
     value = table.get(key, [])
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
         raise CudalintError(f"`{key}` must be a list of strings")
+    if any("\0" in each for each in value):
+        raise CudalintError(f"`{key}` holds a null character")
     return tuple(value)

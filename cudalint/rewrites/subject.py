@@ -46,6 +46,8 @@ class Subject:
         scenarios_of: Callable[[ir.Instance], Sequence[Scenario]],
         find_usage: Callable[[], Usage],
         block: Shape | None = None,
+        *,
+        has_fast_math: bool = False,
     ) -> None:
         """`views` has the kernel as each translation unit sees it."""
         self.kernel = views[0][1]
@@ -55,6 +57,7 @@ class Subject:
         self.scenarios_of = scenarios_of
         self.block = block
         """What the user says that it is launched with."""
+        self.has_fast_math = has_fast_math
         self.effects = EffectFinder()
         self._defines = tuple(defines)
         self._find_usage = find_usage

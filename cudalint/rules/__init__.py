@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from cudalint.rules.finding import Rule
 
 Severity: TypeAlias = Literal["hint", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = ("hint", "warning", "error")
 
 RULE_NAMES = (
     "uncoalesced-access",
@@ -30,7 +31,10 @@ RULE_NAMES = (
     "redundant-thread-work",
     "unroll-opportunity",
     "missing-restrict",
+    "unused-suppression",
 )
+HINT_RULES = frozenset(RULE_NAMES[RULE_NAMES.index("shared-reuse") :])
+"""Those that report nothing worse. Their fixes are never applied unasked."""
 OFF_BY_DEFAULT = frozenset({"missing-restrict"})
 
 

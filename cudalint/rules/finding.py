@@ -6,9 +6,7 @@ from typing import NamedTuple
 from cudalint.analysis.launch_review import Launch
 from cudalint.analysis.trace import Site, Trace
 from cudalint.rewrites.subject import Subject
-from cudalint.rules import Severity
-
-SEVERITIES: tuple[Severity, ...] = ("hint", "warning", "error")
+from cudalint.rules import SEVERITIES, Severity
 
 
 class Finding(NamedTuple):

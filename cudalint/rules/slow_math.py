@@ -45,6 +45,9 @@ It is quiet where every operand is a constant, since nvcc then works the result 
 `1.0f / sqrtf(x)` that runs once, beside loops that do the real work; and on 10 to the power of an
 integer, which is expected to be exact. It never suggests intrinsics such as `__expf`, which give up
 accuracy and range.
+
+Where the build uses fast math, the float forms take 10 to 12 instructions as they are, and only
+those in double are reported.
 """
 
 from functools import lru_cache
@@ -55,16 +58,17 @@ from cudalint.analysis.numeric.folding import is_float, value_of
 from cudalint.analysis.numeric.powers import Power, slow_powers
 from cudalint.analysis.numeric.trees import routes_from, tree_of
 from cudalint.analysis.trace import Trace
-from cudalint.rules.finding import Finding, Rule
+from cudalint.rewrites.subject import Subject
+from cudalint.rules.finding import Finding, Rule, no_findings
 from cudalint.rules.places import origin_of, site_of
 
 
-def check(trace: Trace) -> list[Finding]:
-    return _findings(trace.function)
+def examine(trace: Trace, subject: Subject) -> list[Finding]:
+    return _findings(trace.function, subject.has_fast_math)
 
 
 @lru_cache(maxsize=1)
-def _findings(kernel: ir.Function) -> list[Finding]:
+def _findings(kernel: ir.Function, has_fast_math: bool) -> list[Finding]:
     return [
         Finding(
             "warning",
@@ -75,6 +79,7 @@ def _findings(kernel: ir.Function) -> list[Finding]:
             fixes=("simplify-math:line={line}",),
         )
         for each in slow_powers(kernel)
+        if not (has_fast_math and is_float(each.call.type))
         if isinstance(each.node, ir.Call) or not _is_negligible(kernel, each.owner, each.node)
     ]
 
@@ -117,4 +122,4 @@ def _wording(power: Power) -> tuple[str, str, str]:
     return message, "nvcc still runs the general routine", f"{advice} instead"
 
 
-RULE = Rule("slow-math", "warning", check, __doc__ or "")
+RULE = Rule("slow-math", "warning", no_findings, __doc__ or "", examine)

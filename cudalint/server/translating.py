@@ -6,7 +6,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from cudalint.api.editing.values import Replacement, Replacements
-from cudalint.api.phrases import shape_text
+from cudalint.api.phrases import explained, shape_text
 from cudalint.api.report import Diagnostic, Location
 from cudalint.server.documents import Document, Text
 from cudalint.server.positions import Units
@@ -22,14 +22,13 @@ _SEVERITIES = {
 
 def diagnostic(found: Diagnostic, text: Text, opened: Mapping[str, Document]) -> lsp.Diagnostic:
     """`opened` is by path."""
-    lines = [found.message, found.label, *(f"assumes {each}" for each in found.assumptions)]
     related, launch = list(found.related), found.block.launch
     if launch and launch[1:] != (found.path, found.line, found.column):
         message = f"launched with a block of {shape_text(found.block.shape)}"
         related.append(launch._replace(message=message))
     return lsp.Diagnostic(
         text.range(Position(found.line, found.column), Position(found.end_line, found.end_column)),
-        "\n".join([*filter(None, lines), f"help: {found.advice}"]),
+        "\n".join(explained(found)),
         severity=_SEVERITIES[found.severity],
         code=found.rule,
         source=SOURCE,

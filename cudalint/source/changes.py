@@ -40,6 +40,9 @@ class Change(NamedTuple):
             [line.decode(errors="surrogateescape") for line in _LINE.findall(side.data)]
             for side in self
         )
+        if not shown.isprintable():
+            # As git quotes it, and `patch` reads it.
+            shown = '"{}"'.format("".join(f"\\{byte:03o}" for byte in os.fsencode(shown)))
         return "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
             for line in unified_diff(old, new, shown, shown)
@@ -80,6 +83,25 @@ def save(changes: Sequence[Change]) -> None:
         for draft in drafts:
             with suppress(OSError):
                 os.remove(draft)
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """The file is the old one or the new, whatever happens meanwhile."""
+    real = os.path.realpath(path)
+    if os.path.exists(real):
+        with _naming(path), open(real, "rb") as file:
+            old = SourceFile(real, file.read())
+        save([Change(old, old.with_data(data))])
+        return
+    with _naming(path), _uninterrupted():
+        try:
+            with open(real, "xb") as fresh:
+                fresh.write(data)
+        except OSError as error:
+            if not isinstance(error, FileExistsError):
+                with suppress(OSError):
+                    os.remove(real)
+            raise
 
 
 def _write_draft(path: str, data: bytes, drafts: list[str]) -> None:

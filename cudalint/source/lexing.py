@@ -14,6 +14,7 @@ _COMMENT_OR_LITERAL = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
+LAUNCH_TEXT = re.compile(rb"<\s*<\s*<|cudaLaunch")
 WORD = re.compile(rb"\w+")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _BRACKET_OR_COMMA = re.compile(rb"[()\[\]{},]")

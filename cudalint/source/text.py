@@ -5,10 +5,15 @@ import os
 import re
 import stat
 from bisect import bisect_right
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
+from cudalint.source.lexing import code_only
+
+MOST_SOURCE_BYTES = 16 << 20
+_MOST_TEXT_BYTES = 1024 << 20
 
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _WIDE_ENCODINGS = (
@@ -53,6 +58,15 @@ class SourceFile:
         """One character for each byte of `data`."""
         return self.data.decode("latin-1")
 
+    @cached_property
+    def code(self) -> bytes:
+        """`data` with comments and literals blanked."""
+        return code_only(self.data)
+
+    @cached_property
+    def is_unicode(self) -> bool:
+        return self.data.decode(errors="replace").encode() == self.data
+
     def with_data(self, data: bytes) -> "SourceFile":
         draft = SourceFile(self.path, data, transcoded=self.transcoded, encoding=self.encoding)
         draft.is_draft = True
@@ -87,21 +101,38 @@ class SourceFile:
 class Sources(dict[str, SourceFile]):
     """Files by real path, each read once. One that cannot be read is empty."""
 
+    def __init__(
+        self,
+        behind: "Sources | None" = None,
+        known: Mapping[str, SourceFile] = {},
+        *,
+        asked: set[str] | None = None,
+    ) -> None:
+        """What is not `known` comes from `behind`, or else from disk, and is added to `asked`."""
+        super().__init__(known)
+        self.behind = behind
+        self._asked = asked
+
     def __missing__(self, path: str) -> SourceFile:
+        if self._asked is not None:
+            self._asked.add(path)
         try:
-            source = read_source(path)
+            source = read_source(path) if self.behind is None else self.behind[path]
         except CudalintError:
             source = SourceFile(path, b"")
         self[path] = source
         return source
 
 
-def read_source(path: str) -> SourceFile:
+def read_source(path: str, most_bytes: int = MOST_SOURCE_BYTES) -> SourceFile:
     """Raises `CudalintError` with the bare cause, such as "permission denied"."""
     try:
+        status = os.stat(path)
         # Opening a pipe or a device could block for ever.
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        if not stat.S_ISREG(status.st_mode):
             raise CudalintError("not a regular file")
+        if status.st_size > most_bytes:
+            raise CudalintError(f"larger than the limit of {most_bytes >> 20} MB")
         with open(path, "rb") as file:
             data = file.read()
     except OSError as error:
@@ -112,6 +143,11 @@ def read_source(path: str) -> SourceFile:
     if b"\0" in data:
         raise CudalintError("binary file, not source code")
     return SourceFile(path, data, transcoded=bool(encoding), encoding=encoding)
+
+
+def read_text(path: str) -> str:
+    """A file of settings or flags. Bytes that are not UTF-8 are kept, as they are in paths."""
+    return read_source(path, _MOST_TEXT_BYTES).data.decode("utf-8-sig", "surrogateescape")
 
 
 def _decode(data: bytes) -> str:

@@ -11,8 +11,10 @@ from cudalint.api.editing.snapshots import Snapshot, target_in
 from cudalint.api.editing.values import Heading, KernelReading, Reading
 from cudalint.api.report import Diagnostic, KernelStatus
 from cudalint.api.survey import Sighting, Survey
-from cudalint.api.targets import is_excluded
+from cudalint.api.targets import Target, is_excluded
 from cudalint.project import SettingsFinder
+from cudalint.project.database import USUAL_PLACES
+from cudalint.project.paths import upwards
 from cudalint.project.settings import SETTINGS_FILES
 from cudalint.rewrites.subject import Subject
 from cudalint.rules import rule_named
@@ -49,10 +51,10 @@ def read(snapshot: Snapshot, names: Collection[str] | None, *, is_quick: bool) -
             notes=(*before.notes, *notes_of(subject, target.project.sources[target.path])),
             functions=before.functions | _functions(sightings),
         )
-    for each in diagnostics:
+    for each in (*diagnostics, *check.of_comments(is_whole_file=False)):
         before = kernels[each.kernel]
         kernels[each.kernel] = before._replace(diagnostics=(*before.diagnostics, each))
-    files |= {*target.project.reached_from(target.path), *_files(found)}
+    files |= {*target.project.reached_from(target.path), *_files(found), *_build_files(target)}
     return Reading(dict(kernels), frozenset(files))
 
 
@@ -80,7 +82,11 @@ def _files(found: Survey) -> Iterator[str]:
         yield from (x.function.span.path for site in sighting.sites for x in site.callers)
 
 
+def _build_files(target: Target) -> Iterator[str]:
+    yield from filter(None, [target.project.database.path])
+    yield from target.project.flags_of(target.path).response_files
+
+
 def _settings_files(path: str) -> Iterator[str]:
-    while (folder := os.path.dirname(path)) != path:
-        yield from (os.path.join(folder, name) for name in SETTINGS_FILES)
-        path = folder
+    for folder in upwards(os.path.dirname(path)):
+        yield from (os.path.join(folder, name) for name in (*SETTINGS_FILES, *USUAL_PLACES))

@@ -1,13 +1,11 @@
 """A file as an editor has it, in a project that is read from disk only once."""
 
-import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cudalint.api.options import Overrides, combine
-from cudalint.api.targets import Target
-from cudalint.frontend.parse import is_stubbed
-from cudalint.project import Index, SettingsFinder, find_root
+from cudalint.api.options import Overrides
+from cudalint.api.targets import Projects, Target
+from cudalint.project import Index
 from cudalint.source import SourceFile
 
 
@@ -21,21 +19,25 @@ class Snapshot(NamedTuple):
     """It changes whenever a file on disk may have."""
 
 
-_indexes: dict[tuple[int, str, tuple[str, ...]], Index] = {}
+_projects: dict[int, Projects] = {}
+_drafted: dict[Index, Index] = {}
+"""For each project as it is on disk, how it was last seen with the open files."""
 
 
 def target_in(snapshot: Snapshot) -> Target:
     path, buffers, fallback, epoch = snapshot
-    settings, folder = SettingsFinder(), os.path.dirname(path)
-    options = combine(settings.for_folder(folder), Overrides())
-    key = epoch, find_root(folder, fallback, settings), options.include
-    for outdated in [each for each in _indexes if each[0] != epoch]:
-        del _indexes[outdated]
-    index = _indexes.get(key) or Index(*key[1:], is_stubbed)
+    if epoch not in _projects:
+        _projects.clear()
+        _drafted.clear()
+        _projects[epoch] = Projects(Overrides())
+    projects = _projects.pop(epoch)  # If the settings are bad, they are to be read again.
+    target = projects.target(path, fallback)
+    _projects[epoch] = projects
+    index = _drafted.get(target.project, target.project)
     drafts = [
         SourceFile(name, b"").with_data(data)
         for name, data in buffers.items()
         if name not in index.sources or index.sources[name].data != data
     ]
-    _indexes[key] = index.with_drafts(drafts) if drafts else index
-    return Target(path, path, options, _indexes[key])
+    _drafted[target.project] = index.with_drafts(drafts) if drafts else index
+    return target._replace(path=path, project=_drafted[target.project])

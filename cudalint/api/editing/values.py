@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from cudalint.api.report import Diagnostic, KernelStatus
+from cudalint.project.database import DATABASE_NAME
 from cudalint.project.discovery import SOURCE_SUFFIXES
 from cudalint.project.settings import SETTINGS_FILES
 from cudalint.source.text import Position
 
 Shape = tuple[int, int, int]
 
-WATCHED_FILES = (*(f"*{each}" for each in SOURCE_SUFFIXES), *SETTINGS_FILES)
+WATCHED_FILES = (*(f"*{each}" for each in SOURCE_SUFFIXES), *SETTINGS_FILES, DATABASE_NAME)
 
 
 class Note(NamedTuple):
