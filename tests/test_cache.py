@@ -27,7 +27,7 @@ def analysed(project, monkeypatch):
     run_each, jobs = workers.run_each, []
 
     def watching(function, targets, *rest):
-        jobs[:] = [each.shown for each in targets]
+        jobs[:] = sorted(each.shown for each in targets)
         return run_each(function, targets, *rest)
 
     def check(*paths, **options):

@@ -90,7 +90,7 @@ class StaticShared(NamedTuple):
 
     def at_least(self, shape: Shape) -> int:
         """nvcc drops an array that is never read or never written."""
-        accesses = interpret(self.kernel, shape).accesses
+        accesses = interpret(self.kernel, shape).accesses if self.at_most else []
         written = {each.region for each in accesses if each.is_write}
         kept = written & {each.region for each in accesses if not each.is_write}
         return sum(each.type.size for each in kept if each.space is ir.Space.SHARED)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import TypeAlias
@@ -11,16 +12,20 @@ from cudalint.api import workers
 from cudalint.api.options import Overrides, combine
 from cudalint.api.report import FileError, Report
 from cudalint.api.targets import Target, Targets
-from cudalint.frontend.parse import start_parsing
+from cudalint.errors import CudalintError
+from cudalint.frontend.parse import prepare_for_many, start_parsing
 from cudalint.project import Settings, parse_shape
 from cudalint.project.discovery import is_header
 from cudalint.project.index import Trail
+from cudalint.rewrites import REWRITE_NAMES, rewrite_named
+from cudalint.rules import rule_named
 
 Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int, int], None]
 """It is told how many files are done, and of how many."""
 
-_FILES_TO_SHARE_AN_INDEX = 8
+_FILES_TO_PREPARE_FOR = 8
+_UNITS_TO_SAMPLE = 32
 
 
 def check(
@@ -90,6 +95,8 @@ def _reports(
         cache = Cache(shown, cached_from)
         reports = {each.path: kept for each in targets if (kept := cache.get(each))}
     waiting = [each for each in targets if each.path not in reports]
+    # A long file that came last would leave the other cores idle.
+    waiting.sort(key=lambda each: -len(each.project.sources[each.path].data))
 
     def take(position: int, outcome: tuple[Report, Trail] | workers.Failure) -> None:
         target = waiting[position]
@@ -111,9 +118,18 @@ def preload(targets: Sequence[Target]) -> None:
     """Once, rather than in each worker."""
     if len(targets) > 1:
         import_module("cudalint.api.diagnostics")
-    if len(targets) >= _FILES_TO_SHARE_AN_INDEX:
-        for project in {target.project for target in targets}:
-            project.preload()
+    if len(targets) < _FILES_TO_PREPARE_FOR:
+        return
+    for name in {name for target in targets for name in target.options.rules}:
+        rule_named(name)
+    for name in REWRITE_NAMES:
+        rewrite_named(name)
+    import_module("cudalint.api.drafting")
+    for project in {target.project for target in targets}:
+        project.preload([each.path for each in targets if each.project is project])
+    for target in [each for each in targets if not is_header(each.path)][:_UNITS_TO_SAMPLE]:
+        with suppress(CudalintError):
+            prepare_for_many(target.parse_options(target.path))
 
 
 def report_of(target: Target, outcome: Report | workers.Failure) -> Report:

@@ -12,7 +12,6 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.project.discovery import is_header
 from cudalint.project.paths import distance
 from cudalint.source import Sources
-from cudalint.source.lexing import code_only
 
 _OPT_INS = ("cudaFuncAttributeMaxDynamicSharedMemorySize", "MAX_DYNAMIC_SHARED_SIZE_BYTES")
 _CALL_ON_A_NAME = re.compile(
@@ -84,7 +83,7 @@ class ProjectSurroundings:
         return [(path, name) for path in paths for name in self._opted_in_by(path)]
 
     def _opted_in_by(self, path: str) -> Iterator[str]:
-        code = code_only(self.sources[path].data)
+        code = self.sources[path].code
         for use in re.finditer("|".join(_OPT_INS).encode(), code):
             call = _CALL_ON_A_NAME.search(code, max(use.start() - _LONGEST_CALL, 0), use.start())
             yield call[1].decode() if call else ""
@@ -98,7 +97,7 @@ class ProjectSurroundings:
         rebound = re.compile(
             rb"\b%s\s*(?:=|\)\s*\()|[\w*&>]\s+%s\s*[,)]|#\s*define.*\b%s\b" % ((word,) * 3)
         )
-        if rebound.search(code_only(self.sources[seen_from].data)):
+        if rebound.search(self.sources[seen_from].code):
             return False
         return any(name in self._project.seeming_kernels(each) for each in files)
 

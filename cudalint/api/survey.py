@@ -14,14 +14,16 @@ from cudalint.api.targets import Target
 from cudalint.frontend.load import Request, load_unit
 from cudalint.project.discovery import is_header
 from cudalint.project.paths import distance
-from cudalint.source import Span
-from cudalint.source.lexing import LAUNCH_TEXT, code_only
+from cudalint.source import SourceFile, Span
+from cudalint.source.lexing import LAUNCH_TEXT
 
 _MOST_UNITS = 8
 """How many other translation units are parsed for the sake of one file."""
 _PLENTY_OF_INSTANCES = 32
-_LAUNCHED_BACKWARDS = re.compile(rb"<\s*<\s*<[\s\\)]*(?:>[^;{}]*?<\s*|\][^;{}]*?\[\s*)?(\w+)")
-"""The name before `<<<`, in text that is reversed."""
+_LAUNCHED_BACKWARDS = re.compile(
+    rb"<(?<!<<)\s*<\s*<[\s\\)]*(?:>[^;{}]*?<\s*|\][^;{}]*?\[\s*)?(\w+)"
+)
+"""The name before `<<<`, in text that is reversed. A blanked `<< "text" <<` is not one."""
 _LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel\w*")
 
 
@@ -85,17 +87,17 @@ def survey_with_launches(
     path, project = target.path, target.project
     reached = [path] if is_header(path) else project.reached_from(path)
     files = [each for each in reached if each == path or each not in checked_elsewhere]
-    names = {name for file in files for name in launched_in(project.sources[file].data)}
+    names = {name for file in files for name in launched_in(project.sources[file])}
     request = Request(entry_points=sorted(x for x in names if only is None or x in only), only=only)
     found = _surveyed(target, checked_elsewhere, request)
     return found._replace(launching_files=files)
 
 
-def launched_in(data: bytes) -> set[str]:
+def launched_in(source: SourceFile) -> set[str]:
     """Words that lead to the functions that launch. It only narrows what is lowered."""
-    if not LAUNCH_TEXT.search(data):
+    if not LAUNCH_TEXT.search(source.data):
         return set()
-    code = code_only(data)
+    code = source.code
     names = {name[::-1] for name in _LAUNCHED_BACKWARDS.findall(code[::-1])}
     return set(map(os.fsdecode, names.union(_LAUNCH_CALL.findall(code))))
 

@@ -15,7 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.project.paths import distance
 from cudalint.rewrites.subject import Caller, Usage
 from cudalint.source import Span
-from cudalint.source.lexing import code_only, without_comments
+from cudalint.source.lexing import without_comments
 
 _LOOKS_UP_KERNELS = re.compile(rb"GetFunction|GetKernel|nvrtc")
 _MOST_RELAYS = 12
@@ -121,7 +121,7 @@ class Neighbourhood:
         for path in self._project.reached_from(unit.path):
             if path in unit.files or path == self._home:
                 continue
-            if token := re.search(self._word, code_only(self._project.sources[path].data)):
+            if token := re.search(self._word, self._project.sources[path].code):
                 reason = "under other macros this file is included too, and it names the kernel"
                 yield Span(path, *token.span()), reason
 
@@ -138,7 +138,7 @@ class Neighbourhood:
 
     def _mentions_beyond_home(self, unit: str) -> bool:
         """Whether it could use the kernel: by name, or through a wrapper beside the definition."""
-        own = code_only(self._project.sources[self._home].data)
+        own = self._project.sources[self._home].code
         if len(re.findall(self._word, own)) > 1:
             return True
         mentioning = set(self._project.mentioning(self._kernel.name)) - {self._home}
@@ -155,7 +155,7 @@ class Neighbourhood:
         marked = re.compile(rb"(?:\bvoid|__global__)\b[^;{}=]*?" + prototype.pattern)
         launched = re.compile(self._word + rb"\s*(?:<[^;{}()]*>\s*)?<\s*<\s*<")
         for path in self._project.mentioning(self._kernel.name):
-            code = code_only(self._project.sources[path].data)
+            code = self._project.sources[path].code
             declares = prototype.search(code) and marked.search(code)
             if not declares and not launched.search(code):
                 continue

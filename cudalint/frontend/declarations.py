@@ -11,7 +11,7 @@ from cudalint.frontend.context import attributes, is_const_object
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse, is_library_path
 from cudalint.source import Sources, Span
-from cudalint.source.lexing import DIRECTIVE, blank, code_only
+from cudalint.source.lexing import DIRECTIVE, blank
 
 Range: TypeAlias = tuple[int, int]
 
@@ -63,7 +63,7 @@ class _Reader:
         self.scope_marks: list[Span] = []
         self._parse = parse
         self._code = {
-            path: DIRECTIVE.sub(lambda each: blank(each[0]), code_only(sources[path].data))
+            path: DIRECTIVE.sub(lambda each: blank(each[0]), sources[path].code)
             for path in parse.user_files
         }
 

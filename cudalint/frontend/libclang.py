@@ -12,6 +12,7 @@ from ctypes import (
     CDLL,
     CFUNCTYPE,
     POINTER,
+    PyDLL,
     Structure,
     byref,
     c_char_p,
@@ -69,23 +70,27 @@ class _String(Structure):
     _fields_ = (("data", c_void_p), ("flags", c_uint))
 
 
-def _load() -> CDLL:
+def _load(kind: type[CDLL]) -> CDLL:
     name = {"darwin": "libclang.dylib", "win32": "libclang.dll"}.get(sys.platform, "libclang.so")
     package = PathFinder.find_spec("clang")
     folders = package.submodule_search_locations if package else None
     try:
-        return CDLL(os.path.join(next(iter(folders or [""])), "native", name))
+        return kind(os.path.join(next(iter(folders or [""])), "native", name))
     except OSError as error:
         raise CudalintError(f"cannot load libclang ({error}); reinstall cudalint") from None
 
 
-_library = _load()
+_library = _load(PyDLL)
+"""Its calls keep the interpreter's lock, which costs more to give up than most of them take."""
+_unlocked = _load(CDLL)
 
 
-def _bind(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
-    function = _library[f"clang_{name}"]
+def _bind(name: str, result: Any, *parameters: Any, is_slow: bool = False) -> Callable[..., Any]:
+    function = (_unlocked if is_slow else _library)[f"clang_{name}"]
     function.restype = result
-    function.argtypes = parameters
+    # A structure needs no conversion, and checking its type is a fifth of a call.
+    if not all(issubclass(each, Structure) for each in parameters):
+        function.argtypes = parameters
     return function
 
 
@@ -130,7 +135,9 @@ parse = _bind(
     "parseTranslationUnit",
     c_void_p,
     *(c_void_p, c_char_p, POINTER(c_char_p), c_int, POINTER(UnsavedFile), c_uint, c_uint),
+    is_slow=True,
 )
+save_unit = _bind("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
 dispose_unit = _bind("disposeTranslationUnit", None, c_void_p)
 unit_cursor = _bind("getTranslationUnitCursor", Cursor, c_void_p)
 file_name = _bind_text("getFileName", c_void_p)
@@ -200,13 +207,8 @@ _TYPE_ARGUMENT, _INTEGER_ARGUMENT = 1, 4
 _INTEGER_RESULT, _FLOAT_RESULT = 1, 2
 
 
-def _collect(item: object, found: list[object]) -> int:
-    found.append(item)
-    return _NEXT_SIBLING
-
-
-_collect_child = _ChildVisitor(lambda child, _parent, found: _collect(child, found))
-_collect_field = _FieldVisitor(_collect)
+_collect_child = _ChildVisitor(lambda child, _parent, found: found.append(child) or _NEXT_SIBLING)
+_collect_field = _FieldVisitor(lambda field, found: found.append(field) or _NEXT_SIBLING)
 _collect_file = _InclusionVisitor(
     lambda file, stack, depth, found: found.append(
         (file, resolve(stack[0]) if depth else (None, 0))

@@ -10,7 +10,6 @@ from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor
 from cudalint.frontend.parse import Parse
 from cudalint.source import Sources, Span
-from cudalint.source.lexing import code_only
 
 _FUNCTIONS = kinds.FUNCTIONS | {kinds.FUNCTION_TEMPLATE}
 _INCLUDE_LINE = re.compile(rb"[ \t]*#[ \t]*include")
@@ -24,7 +23,7 @@ def mentions(parse: Parse, sources: Sources, name: str) -> Iterator[ir.Mention]:
         source = sources[path]
         if word not in source.data:
             continue
-        for token in pattern.finditer(code_only(source.data)):
+        for token in pattern.finditer(source.code):
             if not _INCLUDE_LINE.match(source.data, source.line_bounds(token.start())[0]):
                 yield _mention(parse, Span(path, *token.span()), name)
 

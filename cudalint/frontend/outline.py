@@ -54,7 +54,7 @@ def launchers(
             span, name = parse.span(cursor), os.fsencode(clang.spelling(cursor))
             # Past its own name, unless that comes from a macro.
             start = name_at.start + sources[span.path].data.startswith(name, name_at.start)
-            if pattern.search(sources[span.path].data, start, span.end):
+            if pattern.search(sources[span.path].code, start, span.end):
                 found[cursor.declaration] = cursor
                 has_inputs = clang.arguments(cursor) or cursor.kind != kinds.FUNCTION
                 if has_inputs or clang.result_type(cursor).kind != kinds.VOID_TYPE:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from cudalint.errors import CudalintError
 from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor, Location
+from cudalint.frontend.precompiling import precompile, precompiled
 from cudalint.source import Span
 
 INCLUDE_FOLDER = os.path.join(os.path.dirname(os.path.realpath(__file__)), "include")
@@ -20,8 +21,10 @@ _FLAGS = (
     # An error limit stops template instantiation, and spell checking rebinds unknown names.
     *("-ferror-limit=0", "-Wno-everything", "-fno-spell-checking"),
     *("-ftemplate-backtrace-limit=0", "-fbracket-depth=2048"),
-    *("-I", INCLUDE_FOLDER, "-include", os.path.join(INCLUDE_FOLDER, "prelude.h")),
+    *("-I", INCLUDE_FOLDER),
 )
+_PRELUDE = os.path.join(INCLUDE_FOLDER, "prelude.h")
+_ALLOCATION = os.path.join(INCLUDE_FOLDER, "cudalint", "allocation.h")
 _VERSIONS = {98: 199711, 3: 199711, 11: 201103, 14: 201402, 17: 201703}
 _LIBRARY_MARKS = (
     *("crt/host_defines.h", "../crt/host_defines.h"),  # The toolkit, and the CCCL within it.
@@ -30,6 +33,7 @@ _LIBRARY_MARKS = (
     "gnu-versions.h",
 )
 _KEEP_GOING = 0x200
+_TO_BE_SAVED = 0x2 | 0x10
 _ERROR = 3
 
 
@@ -153,6 +157,13 @@ def start_parsing(path: str, options: ParseOptions) -> None:
     _started[path, options] = finish
 
 
+def prepare_for_many(options: ParseOptions) -> None:
+    """Makes later parses with the same macros quicker, in this process and in its forks."""
+    flags = _prelude_flags(options)
+    whole = [*flags, "-include", _PRELUDE]
+    precompile(flags, lambda path: _parsed(path, whole, {path: b""}, _TO_BE_SAVED))
+
+
 def is_library_path(path: str) -> bool:
     return path.startswith(INCLUDE_FOLDER)
 
@@ -173,11 +184,12 @@ def parse_errors(path: str) -> list[str]:
 
 
 def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> int | None:
-    flags = [os.fsencode(flag) for flag in _flags(options)]
-    files = [
-        clang.UnsavedFile(os.fsencode(name), data, len(data))
-        for name, data in (_aliases() | dict(overlays)).items()
-    ]
+    return _parsed(path, _flags(options), _aliases() | dict(overlays), _KEEP_GOING)
+
+
+def _parsed(path: str, words: list[str], texts: Mapping[str, bytes], mode: int) -> int | None:
+    flags = list(map(os.fsencode, words))
+    files = [clang.UnsavedFile(os.fsencode(name), data, len(data)) for name, data in texts.items()]
     # Only with its first argument set does an index list instantiations at the top level.
     unit: int | None = clang.parse(
         clang.create_index(1, 0),
@@ -186,16 +198,24 @@ def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) 
         len(flags),
         (clang.UnsavedFile * len(files))(*files),
         len(files),
-        _KEEP_GOING,
+        mode,
     )
     return unit
 
 
-def _flags(options: ParseOptions) -> list[str]:
+def _prelude_flags(options: ParseOptions) -> list[str]:
     flags = [*_FLAGS, f"-D__CUDA_ARCH__={options.compute_capability * 10}"]
     flags += _standard_flags(options.standard)
-    flags += [f"-D{define}" for define in options.defines]
-    flags += [f"--include={header}" for header in options.forced_includes]
+    return flags + [f"-D{define}" for define in options.defines]
+
+
+def _flags(options: ParseOptions) -> list[str]:
+    flags = _prelude_flags(options)
+    if ready := precompiled(flags):
+        flags += ["-Xclang", "-include-pch", "-Xclang", ready, "-Xclang", "-fno-validate-pch"]
+    else:
+        flags += ["-include", _PRELUDE]
+    flags += [f"--include={header}" for header in (_ALLOCATION, *options.forced_includes)]
     for folder in options.include_folders:
         if not is_stubbed(folder):
             # In quotes, the user's own "math.h" comes before the stub of that name.

@@ -30,6 +30,8 @@ class Space(Enum):
     CONSTANT = "constant"
     UNKNOWN = "unknown"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and shows in a profile.
+
 
 class Variable:
     __slots__ = ("constant_value", "device_name", "is_initialised", "name", "space", "span", "type")
@@ -82,6 +84,8 @@ class Function:
         """Its own body launches a kernel."""
         self.losses: tuple[Opaque, ...] = ()
         """The parts of it that did not parse or cannot be modelled."""
+        self.walked: list[Node] = []
+        """What `nodes_in` remembers of its body."""
 
     def __repr__(self) -> str:
         return f"Function({self.name!r})"

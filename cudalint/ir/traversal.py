@@ -1,37 +1,53 @@
 """Visiting nodes."""
 
 from collections.abc import Iterable, Iterator
-from typing import cast, get_args
+from itertools import chain
+from typing import Any, get_args
 
 from cudalint.ir.nodes import Function, Node
 
-_NODE_TYPES = frozenset(get_args(Node))
+_PLAIN_FIELDS = frozenset({"span", "type", "operator", "name", "variable", "function", "keyword"})
+
+_CHILD_FIELDS = {
+    kind: [at for at, name in enumerate(kind._fields) if name not in _PLAIN_FIELDS][::-1]
+    for kind in get_args(Node)
+}
+"""The positions of the fields that may hold nodes, last first."""
 
 
 def walk(root: Node) -> Iterator[Node]:
     """`root` and every node below it, in source order. Calls are not followed."""
-    pending: list[tuple[object, ...]] = [root]
+    pending: list[Any] = [root]
     while pending:
         item = pending.pop()
-        if type(item) in _NODE_TYPES:
-            yield cast("Node", item)
-        for field in reversed(item):
-            if type(field) is tuple or type(field) in _NODE_TYPES:
-                pending.append(cast("tuple[object, ...]", field))
+        if (fields := _CHILD_FIELDS.get(type(item))) is not None:
+            yield item
+            for position in fields:
+                pending.append(item[position])
+        elif type(item) is tuple:
+            pending += reversed(item)
 
 
-def children(parent: tuple[object, ...]) -> Iterator[Node]:
+def children(parent: tuple[Any, ...]) -> Iterator[Node]:
     """The nodes directly below a node."""
     for field in parent:
-        if type(field) in _NODE_TYPES:
-            yield cast("Node", field)
+        if type(field) in _CHILD_FIELDS:
+            yield field
         elif type(field) is tuple:
             yield from children(field)
 
 
 def nodes_in(functions: Iterable[Function]) -> Iterator[Node]:
     """Every node in the bodies of those that have one."""
-    return (node for function in functions if function.body for node in walk(function.body))
+    return chain.from_iterable(map(_nodes_of, functions))
+
+
+def _nodes_of(function: Function) -> list[Node]:
+    if function.body is None:
+        return []
+    if not function.walked or function.walked[0] is not function.body:
+        function.walked = list(walk(function.body))
+    return function.walked
 
 
 def reachable(function: Function) -> list[Function]:

@@ -16,6 +16,8 @@ class Kind(Enum):
     RECORD = auto()
     OTHER = auto()
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and shows in a profile.
+
 
 class Lifetime(Enum):
     """What runs when an object is made, copied or destroyed."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -60,10 +61,14 @@ class Index:
         self._includes: dict[str, list[Include]] = {}
         self._includers: dict[str, list[str]] = {}
 
-    def preload(self) -> None:
-        """Reads everything now, so that worker processes need not each do it."""
+    def preload(self, paths: Iterable[str]) -> None:
+        """Does now what the worker for each of these files would otherwise do again."""
         for path in self.listing.files:
             self.includes_of(path)
+        reached = Counter(each for path in paths for each in self.reached_from(path))
+        for source in (self.sources[path] for path, count in reached.items() if count > 2):
+            _ = source.code, source.directives
+        _ = self.listing.kernel_marks
 
     def with_drafts(self, drafts: Iterable[SourceFile]) -> "Index":
         """The project as it would be with these files saved."""

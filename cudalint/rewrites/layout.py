@@ -12,7 +12,6 @@ from itertools import pairwise
 
 from cudalint.source import SourceFile, Span
 from cudalint.source.edits import Edit
-from cudalint.source.lexing import code_only
 from cudalint.source.tokens import logical_lines
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -101,7 +100,7 @@ class Layout:
 
     @cached_property
     def _samples(self) -> tuple[str, str]:
-        code = code_only(self._source.data).decode("latin-1")
+        code = self._source.code.decode("latin-1")
         return code[self._near.start : self._near.end], code
 
     @cached_property

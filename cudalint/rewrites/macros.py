@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cudalint.source import SourceFile, Span
-from cudalint.source.lexing import DIRECTIVE, without_comments
 from cudalint.source.tokens import tokens
 
 _DEFINE = re.compile(r"\s*#\s*define\s+([\w$]+)(\([^)]*\))?(.*)", re.DOTALL)
@@ -118,10 +117,7 @@ class Macros:
         return causes[0] if causes and all(causes) else None
 
     def _read(self, file: SourceFile) -> Iterator[tuple[str, Definition]]:
-        directives = [
-            (Span(file.path, *each.span()), each[0].decode("latin-1"))
-            for each in DIRECTIVE.finditer(without_comments(file.data))
-        ]
+        directives = file.directives
         guard = _include_guard([text for _, text in directives])
         open_at: list[int] = []
         for position, (span, text) in enumerate(directives):

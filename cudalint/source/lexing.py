@@ -14,7 +14,7 @@ _COMMENT_OR_LITERAL = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
-LAUNCH_TEXT = re.compile(rb"<\s*<\s*<|cudaLaunch")
+LAUNCH_TEXT = re.compile(rb"<(?<!<<)\s*<\s*<(?!<)|cudaLaunch")
 WORD = re.compile(rb"\w+")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _BRACKET_OR_COMMA = re.compile(rb"[()\[\]{},]")
@@ -40,6 +40,8 @@ def without_comments(data: bytes) -> bytes:
 def _blank_comment(match: re.Match[bytes]) -> bytes:
     if not match[0].startswith(b"/"):
         return match[0]
+    if b"\\" not in match[0]:
+        return blank(match[0])
     # Its backslashes stay, since it may lie in a macro that goes on over several lines.
     return re.sub(rb"\\(?!\r?\n)|[^\\\r\n]", b" ", match[0])
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
-from cudalint.source.lexing import code_only
+from cudalint.source.lexing import DIRECTIVE, code_only, without_comments
+from cudalint.source.span import Span
 
 MOST_SOURCE_BYTES = 16 << 20
 _MOST_TEXT_BYTES = 1024 << 20
@@ -62,6 +63,12 @@ class SourceFile:
     def code(self) -> bytes:
         """`data` with comments and literals blanked."""
         return code_only(self.data)
+
+    @cached_property
+    def directives(self) -> list[tuple[Span, str]]:
+        """The preprocessor's, as Latin-1 and without comments."""
+        found = DIRECTIVE.finditer(without_comments(self.data))
+        return [(Span(self.path, *each.span()), each[0].decode("latin-1")) for each in found]
 
     @cached_property
     def is_unicode(self) -> bool:

@@ -169,12 +169,12 @@ def _enter(
     if not machine.flow.possible or function.body is None:
         return UNSET
 
-    machine.frames.append(frame)
+    machine.enter(frame)
     entry, escapes = machine.flow, len(machine.escapes)
     machine.run(function.body)
     machine.rejoin(machine.take_escapes("return", escapes))
     del machine.escapes[escapes:]
-    machine.frames.pop()
+    machine.leave()
     machine.trace.completed.add(function)
     machine.flow = entry._replace(memory=machine.flow.memory)
     for region in frame.owned:

@@ -25,6 +25,7 @@ from cudalint.analysis.interpreter import host
 from cudalint.analysis.interpreter.machine import Machine
 from cudalint.ir import Kind
 
+_NUMERIC_PAIRS = ({Kind.FLOAT}, {Kind.FLOAT, Kind.INTEGER})
 _ANY_POINTER = ir.pointer_to(ir.UNKNOWN)
 
 
@@ -62,8 +63,8 @@ def as_pointer(machine: Machine, value: Value) -> Pointer:
 
 
 def convert(machine: Machine, value: Value, source: ir.Type, target: ir.Type) -> Value:
-    is_numeric = {source.kind, target.kind} in ({Kind.FLOAT}, {Kind.FLOAT, Kind.INTEGER})
-    if machine.is_host and is_numeric and (number := host.computed(float, [value], target)):
+    is_numeric = machine.is_host and {source.kind, target.kind} in _NUMERIC_PAIRS
+    if is_numeric and (number := host.computed(float, [value], target)):
         return number
     match target.kind:
         case Kind.BOOL:

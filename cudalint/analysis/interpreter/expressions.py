@@ -1,6 +1,7 @@
 """The value of an expression, and the address of the object that one names."""
 
 from collections.abc import Callable
+from typing import Any
 
 from cudalint import ir
 from cudalint.analysis.domain import aggregates, arithmetic, conditions
@@ -25,53 +26,7 @@ _ORDERINGS = frozenset({"<", ">", "<=", ">="})
 
 
 def value(machine: Machine, node: ir.Expression) -> Value:
-    match node:
-        case ir.Name() | ir.Subscript() | ir.Member() | ir.Deref():
-            loaded = memory.load(machine, machine.place(node), node)
-            if machine.pin and isinstance(loaded, Polynomial) and node.type.kind is Kind.INTEGER:
-                return machine.pin(node, loaded)
-            return loaded
-        case ir.Constant():
-            return _constant(machine, node)
-        case ir.Binary():
-            return _binary(machine, node)
-        case ir.Cast(operand=operand):
-            is_dropped = node.type.kind is Kind.VOID and _names_an_object(operand)
-            if operand.type.kind is Kind.ARRAY or is_dropped:
-                return machine.place(operand)
-            return convert(machine, machine.value(operand), operand.type, node.type)
-        case ir.Builtin():
-            return machine.builtins[node.name, node.axis]
-        case ir.Assign() | ir.Increment():
-            return _update(machine, node)[1]
-        case ir.Call():
-            result = calls.call(machine, node)
-            if calls.returns_reference(node):
-                return memory.load(machine, as_pointer(machine, result), node)
-            return result
-        case ir.Unary():
-            return operators.unary(machine, node.operator, machine.value(node.operand), node.type)
-        case ir.AddressOf():
-            return machine.place(node.operand)
-        case ir.Conditional():
-            return _conditional(machine, node, machine.value)
-        case ir.This():
-            return machine.frame.this or machine.anything()
-        case ir.Construct():
-            return calls.construct(machine, node)
-        case ir.Initializer():
-            return _initializer(machine, node)
-        case ir.FunctionName():
-            return Functions(frozenset({node.function}))
-        case ir.Lambda():
-            return calls.close_over(machine, node)
-        case ir.Launch():
-            return calls.launch(machine, node)
-        case ir.BlockValue():
-            machine.run(ir.Block(node.span, node.statements))
-            return machine.value(node.value)
-        case ir.Opaque():
-            return _opaque(machine, node)
+    return _VALUES[type(node)](machine, node)
 
 
 def place(machine: Machine, node: ir.Expression) -> Pointer:
@@ -100,6 +55,37 @@ def place(machine: Machine, node: ir.Expression) -> Pointer:
         case ir.Conditional() if _names_an_object(node.if_true) and _names_an_object(node.if_false):
             return as_pointer(machine, _conditional(machine, node, machine.place))
     return machine.allocate("", node.type, machine.value(node))
+
+
+def _loaded(machine: Machine, node: ir.Expression) -> Value:
+    loaded = memory.load(machine, place(machine, node), node)
+    if machine.pin and isinstance(loaded, Polynomial) and node.type.kind is Kind.INTEGER:
+        return machine.pin(node, loaded)
+    return loaded
+
+
+def _cast(machine: Machine, node: ir.Cast) -> Value:
+    operand = node.operand
+    is_dropped = node.type.kind is Kind.VOID and _names_an_object(operand)
+    if operand.type.kind is Kind.ARRAY or is_dropped:
+        return machine.place(operand)
+    return convert(machine, machine.value(operand), operand.type, node.type)
+
+
+def _call(machine: Machine, node: ir.Call) -> Value:
+    result = calls.call(machine, node)
+    if calls.returns_reference(node):
+        return memory.load(machine, as_pointer(machine, result), node)
+    return result
+
+
+def _unary(machine: Machine, node: ir.Unary) -> Value:
+    return operators.unary(machine, node.operator, machine.value(node.operand), node.type)
+
+
+def _block_value(machine: Machine, node: ir.BlockValue) -> Value:
+    machine.run(ir.Block(node.span, node.statements))
+    return machine.value(node.value)
 
 
 def _names_an_object(node: ir.Expression) -> bool:
@@ -205,3 +191,26 @@ def _opaque(machine: Machine, node: ir.Opaque) -> Value:
     sharing.note_fence(machine, Fence.END if node.lost else Fence.BLOCK)
     machine.work += 1
     return machine.anything()
+
+
+# A `match` would try each class in turn, on the hottest path there is.
+_VALUES: dict[type, Callable[[Machine, Any], Value]] = {
+    **dict.fromkeys((ir.Name, ir.Subscript, ir.Member, ir.Deref), _loaded),
+    **dict.fromkeys((ir.Assign, ir.Increment), lambda machine, node: _update(machine, node)[1]),
+    ir.Constant: _constant,
+    ir.Binary: _binary,
+    ir.Cast: _cast,
+    ir.Builtin: lambda machine, node: machine.builtins[node.name, node.axis],
+    ir.Call: _call,
+    ir.Unary: _unary,
+    ir.AddressOf: lambda machine, node: machine.place(node.operand),
+    ir.Conditional: lambda machine, node: _conditional(machine, node, machine.value),
+    ir.This: lambda machine, _: machine.frame.this or machine.anything(),
+    ir.Construct: calls.construct,
+    ir.Initializer: _initializer,
+    ir.FunctionName: lambda _, node: Functions(frozenset({node.function})),
+    ir.Lambda: calls.close_over,
+    ir.Launch: calls.launch,
+    ir.BlockValue: _block_value,
+    ir.Opaque: _opaque,
+}

@@ -83,7 +83,8 @@ class Machine(ABC):
         self.builtins = builtins
         self.trace = Trace(function, shape)
         self.flow = Flow(self.everyone, self.everyone, {}, frozenset())
-        self.frames = [Frame(function, (), None)]
+        self.frame = Frame(function, (), None)
+        self.frames = [self.frame]
         self.guards: list[Guard] = []
         self.escapes: list[Escape] = []
         self.statics: dict[ir.Variable, Pointer] = {}
@@ -115,9 +116,13 @@ class Machine(ABC):
     @abstractmethod
     def run(self, statement: ir.Statement) -> None: ...
 
-    @property
-    def frame(self) -> Frame:
-        return self.frames[-1]
+    def enter(self, frame: Frame) -> None:
+        self.frames.append(frame)
+        self.frame = frame
+
+    def leave(self) -> None:
+        self.frames.pop()
+        self.frame = self.frames[-1]
 
     @property
     def vantage(self) -> Vantage:

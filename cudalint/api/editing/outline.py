@@ -55,7 +55,7 @@ class Part(NamedTuple):
     @property
     def kernels(self) -> set[str]:
         """The names of those that it defines, or seems to launch."""
-        return {self.name} if self.is_kernel else launched_in(self.text)
+        return {self.name} if self.is_kernel else launched_in(SourceFile("", self.text))
 
     @property
     def words(self) -> frozenset[str]:

@@ -12,6 +12,7 @@ from cudalint.api.editing.values import Heading, KernelReading, Reading
 from cudalint.api.report import Diagnostic, KernelStatus
 from cudalint.api.survey import Sighting, Survey
 from cudalint.api.targets import Target, is_excluded
+from cudalint.frontend.parse import prepare_for_many
 from cudalint.project import SettingsFinder
 from cudalint.project.database import USUAL_PLACES
 from cudalint.project.paths import upwards
@@ -33,6 +34,7 @@ def read(snapshot: Snapshot, names: Collection[str] | None, *, is_quick: bool) -
     if is_excluded(snapshot.path, SettingsFinder()):
         return Reading({}, frozenset(files))
     target = target_in(snapshot)
+    prepare_for_many(target.parse_options(target.path))
     slow = {name for name in target.options.rules if rule_named(name).needs_fix}
     rules = tuple(name for name in target.options.rules if not is_quick or name not in slow)
     check = FileCheck(target._replace(options=target.options._replace(rules=rules)), {})

@@ -8,7 +8,6 @@ from cudalint.rewrites.expressions.text import FunctionText
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
-from cudalint.source.lexing import code_only
 
 
 def is_helper(text: FunctionText) -> bool:
@@ -62,5 +61,5 @@ def _is_named_elsewhere(text: FunctionText, helper: ir.Function) -> bool:
         not any(span.contains(Span(path, *mention.span())) for span in seen)
         for path in subject.files
         if word.search(subject.sources[path].data)
-        for mention in word.finditer(code_only(subject.sources[path].data))
+        for mention in word.finditer(subject.sources[path].code)
     )

@@ -61,13 +61,7 @@ void *malloc(size_t), free(void *);
 void *memcpy(void *, const void *, size_t), *memset(void *, int, size_t);
 clock_t clock();
 }
-void *operator new(size_t, void *) noexcept;
-void *operator new[](size_t, void *) noexcept;
 #pragma clang force_cuda_host_device end
-
-// Clang declares these for the host by itself.
-__device__ void *operator new(size_t), *operator new[](size_t);
-__device__ void operator delete(void *) noexcept, operator delete[](void *) noexcept;
 
 extern "C" {
 void *calloc(size_t, size_t), *realloc(void *, size_t), *aligned_alloc(size_t, size_t);
