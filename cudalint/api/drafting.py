@@ -1,20 +1,18 @@
 """Applying rewrites to a kernel in memory, and checking that the result still parses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, cached_property, partial
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 from cudalint import ir
-from cudalint.api.report import Fix, TextEdit, safety_of
 from cudalint.api.survey import Sighting, scenarios_among, survey
 from cudalint.api.targets import Target
 from cudalint.api.usage import Neighbourhood
-from cudalint.errors import CudalintError
 from cudalint.frontend.load import Request, load_unit
+from cudalint.rewrites.legality import require_manageable
 from cudalint.rewrites.rewrite import Plan, RefusalError
-from cudalint.rewrites.specs import Spec, parse_specs
+from cudalint.rewrites.specs import Spec
 from cudalint.rewrites.subject import Subject
 from cudalint.source.changes import Change, changes_between
 from cudalint.source.edits import Edit, edited
@@ -50,85 +48,44 @@ class Draft(NamedTuple):
 def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     """It raises `RefusalError`, with a span in `draft`'s text."""
     subject = draft.subject()
-    plan, target = _edited(draft, subject, spec)
+    plan = planned(subject, spec)
+    target = with_edits(draft.target, plan.edits)
     surveyed = survey(target, (), with_layouts=True, only=draft.kernel.name)
-    _require_no_new_errors(subject, target, [each.unit for views in surveyed for each in views])
+    parsed = [each.unit for views in surveyed for each in views]
+    for message in new_errors(subject.units, draft.target, target, parsed):
+        raise _broken(subject.kernel, message)
     return Draft(target, _found_again(draft, surveyed)), plan
 
 
-class Offers:
-    """Which specs apply to one kernel. Many of its findings may ask for the same edits."""
-
-    def __init__(self, draft: Draft, *, parses: bool = True) -> None:
-        """Without `parses`, a result is not checked until it is `applied`."""
-        self._draft = draft
-        self._parses = parses
-        self._fixes: dict[str, Fix | None] = {}
-        self._sound: set[tuple[Edit, ...]] = set()
-
-    def among(self, specs: Sequence[str]) -> tuple[Fix, ...]:
-        for spec in specs:
-            if spec not in self._fixes:
-                self._fixes[spec] = None
-                # A unit that cannot be parsed may hold a launch, so that too is a reason not to.
-                with suppress(RefusalError, CudalintError):
-                    self._fixes[spec] = self.tried(spec)
-        return tuple(filter(None, map(self._fixes.get, specs)))
-
-    def tried(self, text: str) -> Fix:
-        """It raises `RefusalError`."""
-        [spec] = parse_specs([text])
-        plan, target = _edited(self._draft, self._subject, spec)
-        if self._parses and plan.edits not in self._sound:
-            _require_no_new_errors(self._subject, target, [])
-            self._sound.add(plan.edits)
-        edits = _text_edits(plan.edits, self._draft.target)
-        return Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions, edits)
-
-    @cached_property
-    def _subject(self) -> Subject:
-        return self._draft.subject()
-
-
-def _edited(draft: Draft, subject: Subject, spec: Spec) -> tuple[Plan, Target]:
+def planned(subject: Subject, spec: Spec) -> Plan:
+    require_manageable(subject.kernel)
     try:
-        plan = spec.rewrite.plan(subject, spec.arguments)
+        return spec.rewrite.plan(subject, spec.arguments)
     except RecursionError:
         raise RefusalError(subject.kernel.name_span, "the kernel is nested too deeply") from None
+
+
+def with_edits(target: Target, edits: Iterable[Edit]) -> Target:
     by_path = defaultdict(list)
-    for edit in plan.edits:
+    for edit in edits:
         by_path[edit.span.path].append(edit)
-    files = ((subject.sources[path], edits) for path, edits in by_path.items())
-    drafts = (file.with_data(edited(file.latin1, edits).encode("latin-1")) for file, edits in files)
-    return plan, draft.target._replace(project=draft.target.project.with_drafts(drafts))
+    files = ((target.project.sources[path], own) for path, own in by_path.items())
+    drafts = (file.with_data(edited(file.latin1, own).encode("latin-1")) for file, own in files)
+    return target._replace(project=target.project.with_drafts(drafts))
 
 
-def _text_edits(edits: Sequence[Edit], target: Target) -> tuple[TextEdit, ...]:
-    """None at all if a file's encoding is unknown, since its text would not survive as Unicode."""
-    sources = target.project.sources
-    if not all(sources[each.span.path].is_unicode for each in edits):
-        return ()
-    return tuple(
-        TextEdit(
-            target.shown_path(path),
-            *sources[path].position(start),
-            *sources[path].position(end),
-            text.encode("latin-1").decode(errors="replace"),
-        )
-        for (path, start, end), text in sorted(dict.fromkeys(edits), key=lambda each: each.span)
-    )
-
-
-def _require_no_new_errors(subject: Subject, target: Target, parsed: list[ir.Unit]) -> None:
-    """`parsed` has the units of the changed project that need not be parsed again."""
-    sources, known = target.project.sources, {unit.path: unit for unit in parsed}
-    for before in subject.units:
-        if all(sources[path] is subject.sources[path] for path in before.files):
-            continue
-        options = target.parse_options(before.path)
-        after = known.get(before.path) or load_unit(before.path, options, sources, Request())
-        for message in Counter(after.errors) - Counter(before.errors):
-            raise _broken(subject.kernel, message)
+def new_errors(
+    units: Iterable[ir.Unit], old: Target, new: Target, parsed: Iterable[ir.Unit] = ()
+) -> Counter[str]:
+    """`parsed` has the units of the new project that need not be parsed again."""
+    sources, known = new.project.sources, {unit.path: unit for unit in parsed}
+    found = Counter[str]()
+    for before in units:
+        if any(sources[path] is not old.project.sources[path] for path in before.files):
+            options = new.parse_options(before.path)
+            after = known.get(before.path) or load_unit(before.path, options, sources, Request())
+            found += Counter(after.errors) - Counter(before.errors)
+    return found
 
 
 def _found_again(before: Draft, surveyed: list[list[Sighting]]) -> list[Sighting]:

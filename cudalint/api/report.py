@@ -82,9 +82,9 @@ class Diagnostic(NamedTuple):
     related: tuple[Location, ...]
 
     @property
-    def automatic_fixes(self) -> tuple[Fix, ...]:
-        """Those that `--fix` may choose from."""
-        return () if self.severity == "hint" or self.rule in HINT_RULES else self.fixes
+    def is_fixed_unasked(self) -> bool:
+        """Whether `--fix` may take one of its fixes."""
+        return self.severity != "hint" and self.rule not in HINT_RULES
 
 
 class KernelStatus(NamedTuple):

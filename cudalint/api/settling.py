@@ -1,15 +1,17 @@
 """Applying the fixes of one file's warnings in memory, until none is left."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cudalint.api.baseline import Baseline
-from cudalint.api.diagnostics import check_file, diagnostics_of
+from cudalint.api.diagnostics import FileCheck, check_file
 from cudalint.api.drafting import Draft, applied
+from cudalint.api.offers import Offers
 from cudalint.api.report import Diagnostic, FileError, Fix, Report
 from cudalint.api.survey import survey
 from cudalint.api.targets import Elsewhere, Target
+from cudalint.frontend.load import reusing_parses
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.specs import parse_specs
 from cudalint.rules import HINT_RULES
@@ -39,19 +41,23 @@ class _Policy(NamedTuple):
     unsafe: bool
     baseline: Baseline | None
 
-    def choices(self, found: Sequence[Diagnostic], target: Target) -> list[tuple[Diagnostic, Fix]]:
+    def to_fix(self, found: Sequence[Diagnostic], target: Target) -> list[Diagnostic]:
         if self.baseline:
             found = self.baseline.new_among(found, target.project.sources)
-        pairs = ((each, fix) for each in found for fix in each.automatic_fixes)
-        return [(each, fix) for each, fix in pairs if self.unsafe or fix.safety == "safe"]
+        return [each for each in found if each.is_fixed_unasked]
+
+    def allows(self, fix: Fix) -> bool:
+        return self.unsafe or fix.safety == "safe"
 
 
+@reusing_parses()
 def settled(
     target: Target, shown: Mapping[str, str], *, unsafe: bool, baseline: Baseline | None = None
 ) -> Settled:
     """`shown` is as for `check_file`. What the baseline has is left as it is."""
     report, policy = check_file(target, shown), _Policy(unsafe, baseline)
-    names = dict.fromkeys(each.kernel for each, _ in policy.choices(report.diagnostics, target))
+    wanted = policy.to_fix(report.diagnostics, target)
+    names = dict.fromkeys(each.kernel for each in wanted if any(map(policy.allows, each.fixes)))
     rules = tuple(name for name in target.options.rules if name not in HINT_RULES)
     elsewhere = Elsewhere(target, shown)
     current = target._replace(options=target.options._replace(rules=rules))
@@ -65,7 +71,8 @@ def settled(
             if len(own) < _MOST_FIXES_A_KERNEL:
                 current, fixed = draft.target, [*fixed, *own]
             else:
-                error = FileError(target.shown, f"the fixes of `{name}` never end; none was made")
+                cause = f"`{name}` needs over {_MOST_FIXES_A_KERNEL} fixes, so none was made"
+                error = FileError(target.shown, cause)
                 report = report._replace(errors=(*report.errors, error))
     changes = changes_between(target.project.sources, current.project.sources)
     return Settled(report, tuple(fixed), tuple(changes))
@@ -80,8 +87,7 @@ def _settled_kernel(draft: Draft, policy: _Policy) -> tuple[Draft, list[Fixed]]:
 
 
 def _next_fix(draft: Draft, policy: _Policy) -> tuple[Draft, Fixed] | None:
-    candidates = policy.choices(diagnostics_of(draft.target, draft.sightings), draft.target)
-    for diagnostic, fix in sorted(candidates, key=lambda x: x[1].spec.startswith(_LAST_RESORT)):
+    for diagnostic, fix in _candidates(draft, policy):
         try:
             after, plan = applied(draft, *parse_specs([fix.spec]))
         except RefusalError:
@@ -92,6 +98,16 @@ def _next_fix(draft: Draft, policy: _Policy) -> tuple[Draft, Fixed] | None:
         if changes and all(_is_ours(draft.target, each.path) for each in changes):
             return after, Fixed(diagnostic.rule, diagnostic.path, diagnostic.kernel, fix)
     return None
+
+
+def _candidates(draft: Draft, policy: _Policy) -> Iterator[tuple[Diagnostic, Fix]]:
+    """Each is worked out only once those before it have failed."""
+    check, offers = FileCheck(draft.target, {}), Offers(draft)
+    proposals, _ = check.proposals(draft.sightings, check.subject(draft.sightings))
+    wanted = set(map(id, policy.to_fix([each for each, _ in proposals], draft.target)))
+    pairs = [(each, spec) for each, specs in proposals if id(each) in wanted for spec in specs]
+    for diagnostic, spec in sorted(pairs, key=lambda each: each[1].startswith(_LAST_RESORT)):
+        yield from ((diagnostic, fix) for fix in offers.among([spec]) if policy.allows(fix))
 
 
 def _is_ours(target: Target, path: str) -> bool:

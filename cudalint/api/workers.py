@@ -20,7 +20,11 @@ Result = TypeVar("Result")
 
 TIME_LIMIT = 300.0
 """In seconds, for one job."""
+MEMORY_LIMIT = 2 << 30
+"""In bytes, for one job. A few lines of macros can expand to any size."""
 
+_OUT_OF_MEMORY = 12
+_SECONDS_BETWEEN_LOOKS = 0.25
 _STACK_BYTES = 255 << 20
 _DEEPEST_RECURSION = 20_000
 _ALLOCATIONS_PER_COLLECTION = 500_000
@@ -144,7 +148,7 @@ def _work(task: Callable[[], object], output: int) -> NoReturn:
         with open(output, "wb") as file:
             pickle.dump(outcome_of(task), file)
 
-    live_as_a_worker(answer)
+    live_as_a_worker(answer, minds_memory=True)
 
 
 def outcome_of(task: Callable[[], Result]) -> Result | Failure:
@@ -156,7 +160,7 @@ def outcome_of(task: Callable[[], Result]) -> Result | Failure:
         return Failure(f"internal error ({type(error).__name__}: {error})")
 
 
-def live_as_a_worker(work: Callable[[], None]) -> NoReturn:
+def live_as_a_worker(work: Callable[[], None], *, minds_memory: bool = False) -> NoReturn:
     """Sets this process up for clang and the analysis, and ends it after `work`."""
     try:
         # Clang recurses once for each `else if` or term of a sum. Its own thread's stack is small.
@@ -168,9 +172,20 @@ def live_as_a_worker(work: Callable[[], None]) -> NoReturn:
         threading.stack_size(_STACK_BYTES)
         thread = threading.Thread(target=work)
         thread.start()
-        thread.join()
+        while thread.is_alive():
+            thread.join(_SECONDS_BETWEEN_LOOKS if minds_memory else None)
+            if minds_memory and _peak_bytes() > MEMORY_LIMIT:
+                os._exit(_OUT_OF_MEMORY)
     finally:
         os._exit(0)
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        return 0
+    from resource import RUSAGE_SELF, getrusage
+
+    return getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def _reap(pipe: int, running: dict[int, _Child], *, kill: bool = False) -> int:
@@ -189,6 +204,8 @@ def _decoded(output: bytes | bytearray, status: int) -> Result | Failure:
 
 
 def crashed(status: int) -> Failure:
+    if status == _OUT_OF_MEMORY:
+        return Failure(f"it needs over {MEMORY_LIMIT >> 20} MB of memory, which is the limit")
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return Failure(f"the parser crashed on this file ({(how or 'killed').lower()})")
 

@@ -31,7 +31,7 @@ def tally(report: api.Report) -> str:
 def statistics(report: api.Report) -> list[dict[str, object]]:
     """For each rule and severity, the commonest first."""
     counts = Counter((each.rule, each.severity) for each in report.diagnostics)
-    fixable = Counter((x.rule, x.severity) for x in report.diagnostics if x.automatic_fixes)
+    fixable = Counter((x.rule, x.severity) for x in _with_fixes(report))
     return [
         {"rule": rule, "severity": severity, "count": count, "fixable": fixable[rule, severity]}
         for (rule, severity), count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
@@ -58,8 +58,9 @@ def fixes_made(fixing: "Fixing") -> str:
 
 
 def _fixable(report: api.Report) -> list[str]:
-    warnings = (each for each in report.diagnostics if each.automatic_fixes)
-    safest: Counter[str] = Counter(min(fix.safety for fix in each.fixes) for each in warnings)
+    safest: Counter[str] = Counter(
+        min(fix.safety for fix in each.fixes) for each in _with_fixes(report)
+    )
     return [
         f"note: {flags} can fix {plural(safest[safety], noun)}"
         for safety, flags, noun in (
@@ -68,6 +69,10 @@ def _fixable(report: api.Report) -> list[str]:
         )
         if safest[safety]
     ]
+
+
+def _with_fixes(report: api.Report) -> list[api.Diagnostic]:
+    return [each for each in report.diagnostics if each.fixes and each.is_fixed_unasked]
 
 
 def _extent(kernel: api.KernelStatus) -> str:

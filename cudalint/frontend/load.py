@@ -1,6 +1,8 @@
 """From a path to a `Unit`: parse, lower, and parse again where a repair or a guess will help."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from cudalint.frontend.repairs import PatchedText, mask_instantiation_errors, sa
 from cudalint.source import Sources, Span
 
 _MOST_RETRIES = 7
+_PARSES_KEPT = 4
 
 
 class Request(NamedTuple):
@@ -33,6 +36,28 @@ class Request(NamedTuple):
     """The names of the only kernels that are wanted."""
 
 
+class _Parsed(NamedTuple):
+    parse: Parse
+    functions: list[outline.Definition]
+    kernels: list[KernelDefinition]
+
+
+_kept: ContextVar[dict[object, _Parsed]] = ContextVar("kept")
+
+
+@contextmanager
+def reusing_parses() -> Iterator[None]:
+    """Within it, files on disk are taken not to change, and recent parses are used again."""
+    kept: dict[object, _Parsed] = {}
+    token = _kept.set(kept)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+        for each in kept.values():
+            each.parse.close()
+
+
 def load_unit(path: str, options: ParseOptions, sources: Sources, request: Request) -> ir.Unit:
     """Lowers the translation unit whose main file is `path`."""
     text = PatchedText(sources)
@@ -45,7 +70,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
     while True:
         may_retry = retries < _MOST_RETRIES
         retries += 1
-        with Parse(path, options, text.overlays) as parse:
+        with _parsed(path, options, text.overlays) as (parse, candidates, all_kernels):
             if may_retry and text.prepare(parse.user_files):
                 continue
             if errors is None:
@@ -53,8 +78,7 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
                 if request.mentions_of:
                     found = tuple(mentions(parse, sources, request.mentions_of))
             lowering = Lowering(parse, sources)
-            candidates = outline.definitions(parse)
-            definitions = [d for d in find_kernels(candidates) if request.lowers(d.name_at.path)]
+            definitions = [each for each in all_kernels if request.lowers(each.name_at.path)]
             definitions = [d for d in definitions if request.only is None or d.name in request.only]
             if given is None and (given := _instantiate(path, text, definitions, options)):
                 continue
@@ -83,6 +107,24 @@ def load_unit(path: str, options: ParseOptions, sources: Sources, request: Reque
             guessed = {definition.name_at for definition in unused}
             templates = [definition.cursor for definition in unused]
             text.overlays[path] = text[path] + guesses.instantiations(lowering, templates)
+
+
+@contextmanager
+def _parsed(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> Iterator[_Parsed]:
+    kept, key = _kept.get(None), (path, options, *sorted(overlays.items()))
+    if not (found := kept.pop(key, None) if kept else None):
+        parse = Parse(path, options, overlays)
+        functions = outline.definitions(parse)
+        found = _Parsed(parse, functions, find_kernels(functions))
+    try:
+        yield found
+    finally:
+        if kept is None:
+            found.parse.close()
+        else:
+            kept[key] = found
+            if len(kept) > _PARSES_KEPT:
+                kept.pop(next(iter(kept))).parse.close()
 
 
 def _instantiate(

@@ -59,7 +59,7 @@ class ParseError(NamedTuple):
 
 
 class Parse:
-    """A parsed translation unit. Its cursors are valid until the `with` block ends."""
+    """A parsed translation unit. Its cursors are valid until it is closed."""
 
     def __init__(self, path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> None:
         """`overlays` are read in place of the files that they name."""
@@ -79,6 +79,9 @@ class Parse:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         clang.dispose_unit(self._unit)
 
     @cached_property

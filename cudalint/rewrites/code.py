@@ -93,9 +93,9 @@ class Code:
     @cached_property
     def invocations(self) -> list[Span]:
         """Each use of a macro of the user's, with its arguments."""
-        found = []
+        found, defined = [], self.macros.definitions
         for position, token in enumerate(self.tokens):
-            if token.text in self.macros:
+            if token.text in defined:
                 last = position
                 # One macro may stand for another that takes the arguments.
                 names = {token.text, *self.macros.hidden_tokens([token.text])}

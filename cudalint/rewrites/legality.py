@@ -21,6 +21,28 @@ _OF_THREADS = re.compile(
 _PLAIN_BODY = re.compile(
     r"[-+*/%()<\s]*(?:(?:\.?\d[\w.]*|(?:unsigned|char|short|int|long|float|double)\b)[-+*/%()<\s]*)*"
 )
+_MOST_NODES = 15_000
+_DEEPEST_NESTING = 100
+_NESTING = (ir.Block, ir.If, ir.Loop, ir.Switch, ir.Case)
+
+
+def size_of(kernel: ir.Kernel) -> int:
+    """In nodes, of its own body in its largest instance."""
+    return max((len([*ir.nodes_in([each.function])]) for each in kernel.instances), default=0)
+
+
+def require_manageable(kernel: ir.Kernel) -> None:
+    """The work of a rewrite grows faster than the kernel does."""
+    if size_of(kernel) > _MOST_NODES:
+        reason = f"the kernel has over {_MOST_NODES:,} operations and operands, which is the limit"
+        raise RefusalError(kernel.name_span, reason)
+    level: list[ir.Node] = [x.function.body for x in kernel.instances[:1] if x.function.body]
+    for _ in range(_DEEPEST_NESTING):
+        below = (child for each in level for child in ir.children(each))
+        level = [each for each in below if isinstance(each, _NESTING)]
+    if level:
+        reason = f"statements are nested over {_DEEPEST_NESTING} deep here, which is the limit"
+        raise RefusalError(level[0].span, reason)
 
 
 def require_parsed(subject: Subject) -> None:

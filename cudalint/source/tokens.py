@@ -5,6 +5,7 @@ Text is held as Latin-1, in which any bytes survive and a character's index is i
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _COMMENT = r"//(?:[^\r\n\\]+|\\\r\n|\\.?)*+|/\*.*?(?:\*/|\Z)"
@@ -46,6 +47,18 @@ class Token(NamedTuple):
 
 def tokens(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """Without comments, among which `#if 0 ... #endif` counts."""
+    return (
+        list(_tokens_of_file(text)) if (start, end) == (0, len(text)) else _tokens(text, start, end)
+    )
+
+
+@lru_cache(4)
+def _tokens_of_file(text: str) -> list[Token]:
+    """The launches of each of its kernels are looked for in the whole of it."""
+    return _tokens(text, 0, None)
+
+
+def _tokens(text: str, start: int, end: int | None) -> list[Token]:
     pieces = _PIECE.finditer(text, start, len(text) if end is None else end)
     found = [
         Token(each[0], *each.span())

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from cudalint.api.diagnostics import diagnostics_of
-from cudalint.api.drafting import Draft, Offers
+from cudalint.api.drafting import Draft
 from cudalint.api.editing.reading import EveryFile
 from cudalint.api.editing.snapshots import Snapshot, target_in
 from cudalint.api.editing.values import Choice, Offer
+from cudalint.api.offers import Offers
 from cudalint.api.report import Diagnostic, Fix
 from cudalint.api.survey import survey
 from cudalint.api.targets import Target
@@ -50,7 +51,7 @@ def fixes_of(snapshot: Snapshot, kernel: str) -> list[Offer]:
 def refactorings_at(snapshot: Snapshot, kernel: str, name_line: int, line: int) -> list[Offer]:
     """On the kernel's own head, each takes the most costly place."""
     draft = draft_for(target_in(snapshot), Choice(kernel, name_line, ""))
-    offers, found = Offers(draft, parses=False), []
+    offers, found = Offers(draft), []
     for pattern, title in _REFACTORINGS.items():
         choice = _choice(draft, pattern.format(line=f":line={line}" * (line > name_line)))
         try:

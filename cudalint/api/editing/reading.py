@@ -12,6 +12,7 @@ from cudalint.api.editing.values import Heading, KernelReading, Reading
 from cudalint.api.report import Diagnostic, KernelStatus
 from cudalint.api.survey import Sighting, Survey
 from cudalint.api.targets import Target, is_excluded
+from cudalint.frontend.load import reusing_parses
 from cudalint.frontend.parse import prepare_for_many
 from cudalint.project import SettingsFinder
 from cudalint.project.database import USUAL_PLACES
@@ -28,6 +29,7 @@ class EveryFile:
         return True
 
 
+@reusing_parses()
 def read(snapshot: Snapshot, names: Collection[str] | None, *, is_quick: bool) -> Reading:
     """Of the kernels that have these names, or of all. Diagnostics come without their fixes."""
     files = set(_settings_files(snapshot.path))
@@ -44,6 +46,7 @@ def read(snapshot: Snapshot, names: Collection[str] | None, *, is_quick: bool) -
     for sightings in found.kernels:
         subject = check.subject(sightings)
         own, status = check.of_kernel(sightings, subject, tries_every_fix=False)
+        own = check.confirmed(own)
         diagnostics += (each for each in own if each.rule not in slow)
         hints = (each._replace(fixes=()) for each in own if each.rule in slow)
         before = kernels[status.name]
