@@ -11,6 +11,7 @@ from cudalint import ir
 from cudalint.api.drafting import Draft, new_errors, planned, with_edits
 from cudalint.api.report import Fix, TextEdit, safety_of
 from cudalint.api.targets import Target
+from cudalint.api.usage import Neighbourhood
 from cudalint.errors import CudalintError
 from cudalint.rewrites.legality import size_of
 from cudalint.rewrites.rewrite import RefusalError
@@ -20,6 +21,8 @@ from cudalint.source.edits import Edit
 
 _MOST_WORK = 100_000
 """For one kernel: its nodes, times the specs that are tried on it."""
+_MOST_UNSEEN_UNITS = 12
+"""A rewrite must parse them all, which is too slow for what may never be asked for."""
 
 
 class Attempt(NamedTuple):
@@ -40,7 +43,7 @@ class Offers:
 
     def among(self, specs: Sequence[str]) -> tuple[Fix, ...]:
         for spec in specs:
-            if spec not in self._fixes and len(self._fixes) * self._size < _MOST_WORK:
+            if spec not in self._fixes and len(self._fixes) < self._most_tries:
                 self._fixes[spec] = None
                 # A unit that cannot be parsed may hold a launch, so that too is a reason not to.
                 with suppress(RefusalError, CudalintError):
@@ -61,8 +64,10 @@ class Offers:
         return self._draft.subject()
 
     @cached_property
-    def _size(self) -> int:
-        return size_of(self._draft.kernel)
+    def _most_tries(self) -> int:
+        if len(Neighbourhood(*self._draft).unseen_units()) > _MOST_UNSEEN_UNITS:
+            return 0
+        return _MOST_WORK // max(size_of(self._draft.kernel), 1)
 
 
 def unparsable(target: Target, by_kernel: Iterable[Sequence[Attempt]]) -> list[Fix]:

@@ -24,7 +24,7 @@ _LAUNCHED_BACKWARDS = re.compile(
     rb"<(?<!<<)\s*<\s*<[\s\\)]*(?:>[^;{}]*?<\s*|\][^;{}]*?\[\s*)?(\w+)"
 )
 """The name before `<<<`, in text that is reversed. A blanked `<< "text" <<` is not one."""
-_LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel\w*")
+_LAUNCH_CALL = re.compile(rb"cudaLaunch\w*Kernel\w*+(?!\s+\w)")
 
 
 class Sighting(NamedTuple):

@@ -32,15 +32,19 @@ class Neighbourhood:
         self._kernel = sightings[0].kernel
         self._home = self._kernel.span.path
 
+    def unseen_units(self) -> list[str]:
+        """Those that define the kernel and may use it, but that the survey left out."""
+        seen = {each.unit.path for each in self._sightings}
+        units = self._project.units_with(self._home)
+        return [path for path in units if path not in seen and self._mentions_beyond_home(path)]
+
     def views(self) -> list[Sighting]:
         """The kernel in each unit that defines it. Any of them may instantiate it in a new way."""
-        seen = {each.unit.path for each in self._sightings}
         found = list(self._sightings)
-        for path in self._project.units_with(self._home):
-            if path not in seen and self._mentions_beyond_home(path):
-                unit = self._load(path, Request(self._home.__eq__, only=[self._kernel.name]))
-                launches = find_launches(unit.launchers)
-                found += (Sighting(unit, k, launches) for k in unit.kernels if self._is_ours(k))
+        for path in self.unseen_units():
+            unit = self._load(path, Request(self._home.__eq__, only=[self._kernel.name]))
+            launches = find_launches(unit.launchers)
+            found += (Sighting(unit, k, launches) for k in unit.kernels if self._is_ours(k))
         real = [each for each in found if any(not i.guessed for i in each.kernel.instances)]
         return real or self._sightings
 
