@@ -1,6 +1,10 @@
 import pytest
 
 from cudalint.cli import main
+from cudalint.frontend.parse import ParseOptions, prepare_for_many
+
+# It halves the time of most parses. Tests that run the command, or define macros, do without.
+prepare_for_many(ParseOptions())
 
 
 @pytest.fixture

@@ -181,3 +181,14 @@ def test_a_closed_pipe_is_not_a_traceback(project):
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (2, b"")
+
+
+def test_a_long_run_shows_a_bar_on_a_terminal_and_clears_it(project, command, monkeypatch):
+    project({"a.cu": CLEAN, "b.cu": CLEAN})
+    monkeypatch.setattr("cudalint.cli.terminal._SECONDS_BEFORE_A_BAR", 0)
+    assert "files" not in command("check", "--no-cache")[2]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    shown = command("check", "--no-cache")[2].split("\r\x1b[K")
+    assert shown[1:3] == [f"[{'#' * 15:30}] 1/2 files", f"[{'#' * 30}] 2/2 files"]
+    assert shown[3].startswith("Checked")

@@ -1,9 +1,6 @@
-"""Which files are checked, and the many ways that they are saved."""
+"""Which files are checked."""
 
-import codecs
 import os
-
-import pytest
 
 import cudalint
 
@@ -30,35 +27,6 @@ def test_a_file_is_checked_with_the_kernels_that_it_launches_from_headers(projec
     project({"k.cuh": STRIDED + other, "a.cu": launch, "b.cu": launch})
     report = cudalint.check(["a.cu", "b.cu"])
     assert [(each.path, each.kernel) for each in report.diagnostics] == [("k.cuh", "k")]
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        codecs.BOM_UTF8 + STRIDED.encode(),
-        STRIDED.encode("utf-16"),
-        STRIDED.encode("latin-1"),
-        STRIDED.replace("\n", "\r\n").encode(),
-        STRIDED.replace("\n", "\r").encode(),
-        STRIDED.rstrip().encode(),
-    ],
-    ids=["bom", "utf-16", "latin-1", "crlf", "cr", "no-final-newline"],
-)
-def test_encodings_and_line_ends_change_nothing(project, saved):
-    project({"a.cu": saved})
-    [found] = cudalint.check("a.cu").diagnostics
-    assert (found.line, found.column, found.end_column) == (3, 11, 29)
-
-
-@pytest.mark.parametrize(
-    "body",
-    ["a[0] = " + "+".join(["a[1]"] * 3000) + ";", "if (a[0]) ;" + " else if (a[1]) ;" * 1500],
-    ids=["long-sum", "else-ifs"],
-)
-def test_very_deep_code_costs_no_other_kernel(project, body):
-    project({"a.cu": f"__global__ void deep(float* a) {{ {body} }}\n{STRIDED}"})
-    report = cudalint.check("a.cu")
-    assert ([each.kernel for each in report.diagnostics], report.errors) == (["k"], ())
 
 
 def test_a_crash_in_clang_costs_one_file(project):

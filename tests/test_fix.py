@@ -159,7 +159,7 @@ def test_fixes_that_never_end_are_an_error_and_are_not_made(project, monkeypatch
     project({"a.cu": named("product", PRODUCT, LAUNCH)})
     fixing = fix(unsafe=True, write=True)
     assert fixing.changes == ()
-    assert "never end" in fixing.report.errors[0].message
+    assert "so none was made" in fixing.report.errors[0].message
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import cudalint
 from cudalint.frontend.parse import INCLUDE_FOLDER, parse_errors
 
 INCLUDE = Path(INCLUDE_FOLDER)
@@ -59,3 +60,17 @@ def test_aliases_point_at_stubs_and_hide_nothing() -> None:
     names = [name for name, _ in ALIASES]
     assert {target for _, target in ALIASES} <= {"-", *STUBS}
     assert len({*names, *STUBS}) == len(names) + len(STUBS)
+
+
+def test_a_precompiled_prelude_changes_no_finding(monkeypatch):
+    folders = [
+        Path(__file__).parent / "prelude",
+        Path(__file__).parent.parent / "fixtures/language",
+    ]
+    precompiled = cudalint.check(folders)
+    monkeypatch.setattr("cudalint.frontend.parse.precompiled", lambda _: None)
+    assert (cudalint.check(folders), precompiled.errors) == (precompiled, ())
+
+
+def test_new_and_delete_parse_after_a_precompiled_prelude(tmp_path: Path) -> None:
+    assert errors_in(tmp_path, "void f(int* p) { delete p; p = new int; }\n") == []

@@ -31,7 +31,7 @@ from cudalint.source import Span
 if TYPE_CHECKING:
     from cudalint.api.offers import Attempt
 
-_MOST_STEPS_A_KERNEL = 1_000_000
+_MOST_STEPS_A_KERNEL = 300_000
 
 
 @reusing_parses()
@@ -155,18 +155,27 @@ class FileCheck:
                 yield each._replace(severity=severity)
 
     def _evaluate(self, subject: Subject) -> list[Evaluation]:
-        """One for each instance, until the kernel has used up its steps."""
-        results, steps, rules = [], 0, self._rules
+        """One for each instance, in order; or for a spread of them, if the steps run out."""
+        rules, instances = self._rules, subject.instances
         try:
             require_manageable(subject.kernel)
         except RefusalError:
             rules = [each for each in rules if not each.needs_fix]
-        for instance in subject.instances:
+        results: dict[int, Evaluation] = {}
+        steps = 0
+        for at in _spread_out(len(instances)):
             if steps > _MOST_STEPS_A_KERNEL:
                 break
-            results.append(evaluate(instance, subject.scenarios_of(instance), rules, subject))
-            steps += results[-1].steps
-        return results
+            results[at] = evaluate(
+                instances[at], subject.scenarios_of(instances[at]), rules, subject
+            )
+            steps += results[at].steps
+        return [results[at] for at in sorted(results)]
+
+
+def _spread_out(count: int) -> list[int]:
+    """0, then the middle, then the quarters, and so on."""
+    return sorted(range(count), key=lambda position: f"{position:032b}"[::-1])
 
 
 def _observations(kernel: ir.Kernel, results: list[Evaluation]) -> list[Observation]:

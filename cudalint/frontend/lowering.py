@@ -19,6 +19,8 @@ from cudalint.source.lexing import LAUNCH_TEXT
 _CALLABLE = re.compile(r"\(lambda at |\([*&]")
 _SMALL_HOST_FUNCTION = 1500
 """In bytes. Longer host functions that launch nothing are unlikely to be working out a shape."""
+_LEVELS_BETWEEN_PROBES = 24
+_ROOM = 8 * _LEVELS_BETWEEN_PROBES
 
 
 class Lowering(Context):
@@ -27,14 +29,21 @@ class Lowering(Context):
         self.failed_instances: list[Span] = []
         """Templates whose instantiation hit an error, which makes clang drop the whole body."""
         self._functions: dict[int, tuple[ir.Function, Cursor]] = {}
+        self._depth = 0
         self._requested: set[ir.Function] = set()
         self._pending: list[tuple[ir.Function, Cursor, bool]] = []
 
     def expression(self, cursor: Cursor) -> ir.Expression:
-        return lower_expression(self, cursor)
+        self._descend()
+        lowered = lower_expression(self, cursor)
+        self._depth -= 1
+        return lowered
 
     def statement(self, cursor: Cursor) -> ir.Statement:
-        return lower_statement(self, cursor)
+        self._descend()
+        lowered = lower_statement(self, cursor)
+        self._depth -= 1
+        return lowered
 
     def function(self, cursor: Cursor) -> ir.Function:
         function, definition = self._declare(cursor)
@@ -51,6 +60,11 @@ class Lowering(Context):
         while self._pending:
             self._define(*self._pending.pop())
         return function
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth % _LEVELS_BETWEEN_PROBES == 0:
+            _require_room(_ROOM)
 
     def _declare(self, cursor: Cursor) -> tuple[ir.Function, Cursor]:
         identity = clang.canonical(cursor).declaration
@@ -132,6 +146,7 @@ class Lowering(Context):
     def _body(
         self, function: ir.Function, definition: Cursor, parts: list[Cursor]
     ) -> ir.Block | None:
+        self._depth = 0
         try:
             is_constructor = definition.kind == kinds.CONSTRUCTOR
             prologue = self._member_initializers(definition, parts) if is_constructor else []
@@ -187,6 +202,12 @@ class Lowering(Context):
         name, value = self.parse.point(clang.location(field)), self.span(values[-1])
         between = self.code(Span(name.path, name.start, value.start + 1))
         return values[-1] if b"=" in between or between.endswith(b"{") else None
+
+
+def _require_room(frames: int) -> None:
+    """A `RecursionError` inside a call of libclang would be garbled, or lost with some nodes."""
+    if frames:
+        _require_room(frames - 1)
 
 
 def _is_size_output(type: ir.Type) -> bool:

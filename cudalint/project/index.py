@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -60,11 +60,14 @@ class Index:
         self._drafts: dict[str, SourceFile] = {}
         self._includes: dict[str, list[Include]] = {}
         self._includers: dict[str, list[str]] = {}
+        self._all_includers: dict[str, list[str]] | None = None
 
     def preload(self, paths: Iterable[str]) -> None:
         """Does now what the worker for each of these files would otherwise do again."""
+        self._all_includers = defaultdict(list)
         for path in self.listing.files:
-            self.includes_of(path)
+            for included in dict.fromkeys(each.path for each in self.includes_of(path)):
+                self._all_includers[included].append(path)
         reached = Counter(each for path in paths for each in self.reached_from(path))
         for source in (self.sources[path] for path, count in reached.items() if count > 2):
             _ = source.code, source.directives
@@ -166,13 +169,21 @@ class Index:
 
     def _includers_of(self, path: str) -> list[str]:
         if path not in self._includers:
-            candidates = self.containing(os.path.basename(path))
             self._includers[path] = [
                 each
-                for each in dict.fromkeys([*candidates, *self.database.forcing(path)])
+                for each in dict.fromkeys([*self._naming(path), *self.database.forcing(path)])
                 if any(include.path == path for include in self.includes_of(each))
             ]
         return self._includers[path]
+
+    def _naming(self, path: str) -> list[str]:
+        """The files that may include it."""
+        name = os.path.basename(path)
+        if self._all_includers is None:
+            return self.containing(name)
+        self._trail.texts.add(name)
+        self._trail.files.update(self.listing.by_name.get(name, ()))
+        return [*self._all_includers.get(path, ()), *self._drafts]
 
     def _resolve(
         self, includer: str, name: str, folders: Sequence[str], *, is_quoted: bool

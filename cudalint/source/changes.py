@@ -12,7 +12,7 @@ from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
-from cudalint.source.text import SourceFile, Sources
+from cudalint.source.text import CHINESE, SourceFile, Sources
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
@@ -36,9 +36,10 @@ class Change(NamedTuple):
 
     def diff(self, shown: str) -> str:
         """Bytes that are not UTF-8 come as surrogates, so that `os.fsencode` gives a true patch."""
+        texts = (side.encoded if side.encoding == CHINESE else side.data for side in self)
         old, new = (
-            [line.decode(errors="surrogateescape") for line in _LINE.findall(side.data)]
-            for side in self
+            [line.decode(errors="surrogateescape") for line in _LINE.findall(text)]
+            for text in texts
         )
         if not shown.isprintable():
             # As git quotes it, and `patch` reads it.

@@ -13,6 +13,8 @@ from cudalint.errors import CudalintError
 from cudalint.source.lexing import DIRECTIVE, code_only, without_comments
 from cudalint.source.span import Span
 
+CHINESE = "GB18030"
+"""It includes GBK."""
 MOST_SOURCE_BYTES = 16 << 20
 _MOST_TEXT_BYTES = 1024 << 20
 
@@ -23,6 +25,7 @@ _WIDE_ENCODINGS = (
     (codecs.BOM_UTF16_LE, "UTF-16-LE"),
     (codecs.BOM_UTF16_BE, "UTF-16-BE"),
 )
+_TWO_BYTES = re.compile(rb"[\x81-\xfe](.)", re.DOTALL)
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -52,7 +55,8 @@ class SourceFile:
         """As it is, or would be, on disk."""
         if not self.transcoded:
             return self.data
-        return f"\N{BYTE ORDER MARK}{self.data.decode()}".encode(self.encoding)
+        mark = "" if self.encoding == CHINESE else "\N{BYTE ORDER MARK}"
+        return f"{mark}{self.data.decode()}".encode(self.encoding)
 
     @cached_property
     def latin1(self) -> str:
@@ -72,7 +76,7 @@ class SourceFile:
 
     @cached_property
     def is_unicode(self) -> bool:
-        return self.data.decode(errors="replace").encode() == self.data
+        return self.encoding != CHINESE and _is_text_in(self.data, "utf-8")
 
     def with_data(self, data: bytes) -> "SourceFile":
         draft = SourceFile(self.path, data, transcoded=self.transcoded, encoding=self.encoding)
@@ -147,6 +151,8 @@ def read_source(path: str, most_bytes: int = MOST_SOURCE_BYTES) -> SourceFile:
     encoding = next((name for mark, name in _WIDE_ENCODINGS if data.startswith(mark)), "")
     if encoding:
         data = data.decode(encoding, "replace")[1:].encode()
+    elif _is_chinese(data):
+        encoding, data = CHINESE, data.decode(CHINESE).encode()
     if b"\0" in data:
         raise CudalintError("binary file, not source code")
     return SourceFile(path, data, transcoded=bool(encoding), encoding=encoding)
@@ -154,7 +160,24 @@ def read_source(path: str, most_bytes: int = MOST_SOURCE_BYTES) -> SourceFile:
 
 def read_text(path: str) -> str:
     """A file of settings or flags. Bytes that are not UTF-8 are kept, as they are in paths."""
-    return read_source(path, _MOST_TEXT_BYTES).data.decode("utf-8-sig", "surrogateescape")
+    source = read_source(path, _MOST_TEXT_BYTES)
+    data = source.encoded if source.encoding == CHINESE else source.data
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
+def _is_chinese(data: bytes) -> bool:
+    """GBK must be decoded, since the second byte of a character may be a backslash.
+
+    Latin-1 may pass for it, but seldom has two accented letters in a row.
+    """
+    if data.isascii() or _is_text_in(data, "utf-8") or not _is_text_in(data, CHINESE):
+        return False
+    seconds = _TWO_BYTES.findall(data)
+    return 2 * sum(not each.isascii() for each in seconds) >= len(seconds)
+
+
+def _is_text_in(data: bytes, encoding: str) -> bool:
+    return data.decode(encoding, "replace").encode(encoding) == data
 
 
 def _decode(data: bytes) -> str:
