@@ -3,7 +3,7 @@ import pytest
 from cudalint.cli import main
 from cudalint.frontend.parse import ParseOptions, prepare_for_many
 
-# It halves the time of most parses. Tests that run the command, or define macros, do without.
+# It halves the time of most parses. Tests that run the command do without.
 prepare_for_many(ParseOptions())
 
 

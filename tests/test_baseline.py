@@ -112,3 +112,19 @@ def test_another_file_is_neither_read_nor_overwritten(project, command, text, me
 def test_a_missing_one_says_how_to_make_it(project, command):
     project({"a.cu": OLD})
     assert "make it with --write-baseline" in command("check", "--baseline", "none.json")[2]
+
+
+def test_a_header_keeps_the_entries_that_came_through_other_files(project, command):
+    def launching(name):
+        return f'#include "k.cuh"\nvoid f() {{ {name}<<<1, 32>>>(0); }}'
+
+    kernels = TILE.replace("NAME", "first") + TILE.replace("NAME", "second")
+    project({"k.cuh": kernels, "a.cu": launching("first"), "b.cu": launching("second")})
+    command("check", "--write-baseline", "known.json")
+    assert "holds 2 findings" in command("check", "a.cu", "--write-baseline", "known.json")[2]
+    assert new_lines() == []
+
+
+def test_a_renamed_file_leaves_no_entry_behind(recorded, command):
+    os.rename("src/a.cu", "b.cu")
+    assert "holds 1 finding" in command("check", "b.cu", "--write-baseline", "known.json")[2]

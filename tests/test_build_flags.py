@@ -46,6 +46,8 @@ def sectors(*paths, **options):
         ("clang++ -DF=1,2 '-DG(a,b)=a' -Wp,-DH", "defines", ["F=1,2", "G(a,b)=a", "H"]),
         ("ccache /x/nvcc -DA,B -UA -UC -DC -DB=2", "defines", ["B=2", "C"]),
         ("nvcc -Xcompiler=-DA,-O2 --compiler-options '-DB -DC'", "defines", [*"ABC"]),
+        (r"""nvcc -Xcompiler '-DS=\"32\"' -Xcompiler -D,T""", "defines", ['S="32"', "T"]),
+        ("nvcc -Xcompiler -include,pre.h", "forced_includes", ["pre.h"]),
         ("nvcc -Xptxas -DA -o -DB -Xlinker=-DC -D__CUDA_ARCH__=1 -D1x", "defines", []),
         ("nvcc -include a.h,b.h --pre-include=c.h", "forced_includes", ["a.h", "b.h", "c.h"]),
         ("clang -include-pch p -Xclang -include -Xclang h", "forced_includes", ["h"]),
@@ -213,6 +215,70 @@ def test_a_database_as_windows_saves_it(project, tmp_path, encoding):
     text = database(tmp_path, a="nvcc -DSTEP=2").replace(", ", ",\r\n")
     project({"compile_commands.json": text.encode(encoding), "a.cu": STRIDED})
     assert sectors() == {"a.cu": 8}
+
+
+def test_a_database_from_another_place_is_moved_along(project):
+    entry = {
+        "directory": "/box/p/build",
+        "file": "/box/p/src/a.cu",
+        "command": "nvcc @/box/p/a.rsp",
+    }
+    project({"build/compile_commands.json": json.dumps([entry]), "a.rsp": "-I/box/p/two"})
+    headers = {"two/step.h": "#define STEP 2", "src/near/step.h": "#define STEP 4"}
+    project({"src/a.cu": "#include <step.h>\n" + STRIDED, **headers})
+    assert sectors() == {"src/a.cu": 8}
+
+
+def test_a_macro_cannot_break_the_prelude(project):
+    project({"a.cu": "__global__ void k(real* a) { *a = pow(a[U], 0.3); }"})
+    assert cudalint.check(defines=["real=float", "U=1", "T=2"]).kernels[0].status == "analyzed"
+
+
+FILL = "__global__ void k(float* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }\n"
+RUN = "__global__ void k(float*);\nvoid run() { k<<<4, SIZE>>>(0); }\n"
+
+
+def coarsened(path):
+    result = rewrite(path, apply="coarsen:factor=4")
+    return (
+        result.refusal.reason
+        if result.refusal
+        else b"".join(x.after for x in result.changes).decode()
+    )
+
+
+def test_a_rewrite_refuses_a_kernel_that_a_definition_names(project, tmp_path):
+    commands = database(tmp_path, a="nvcc", b="nvcc -DKERNEL=k")
+    other = RUN.replace("k<", "KERNEL<").replace("SIZE", "64")
+    project({"compile_commands.json": commands, "a.cu": FILL, "b.cu": other})
+    assert "`-DKERNEL=k` names the kernel" in coarsened("a.cu")
+
+
+@pytest.mark.parametrize(("other", "is_refused"), [("-DSIZE=66", True), ("-DSIZE=64 -DX", False)])
+def test_a_rewrite_refuses_a_file_that_is_built_in_two_ways(project, tmp_path, other, is_refused):
+    entries = [json.loads(database(tmp_path, a=f"nvcc {each}"))[0] for each in ("-DSIZE=64", other)]
+    project({"compile_commands.json": json.dumps(entries), "a.cu": FILL + RUN})
+    assert ("more than one definition of `SIZE`" in coarsened("a.cu")) == is_refused
+
+
+def test_a_rewrite_knows_the_macros_of_a_launch_even_outside_the_root(project, tmp_path):
+    commands = database(tmp_path, **{"lib/a": "nvcc", "b": "nvcc -DSIZE=128+128"})
+    project(
+        {"compile_commands.json": commands, "lib/a.cu": FILL, "lib/cudalint.toml": "", "b.cu": RUN}
+    )
+    assert "(SIZE) / 4" in coarsened("lib/a.cu")
+
+
+@pytest.mark.parametrize("inclusion", ["#include IMPLEMENTATION", "#include <impl.cuh>"])
+def test_a_launch_is_found_through_an_include_that_depends_on_the_flags(
+    project, tmp_path, inclusion
+):
+    options = {x: f"nvcc -I{x} -DSIZE=64 '-DIMPLEMENTATION=\"impl.cuh\"'" for x in "ab"}
+    unit = '#include "common.h"\n'
+    files = {"a.cu": unit, "b.cu": unit + RUN.partition("\n")[2], "common.h": inclusion}
+    project({"compile_commands.json": database(tmp_path, **options), **files})
+    project({"a/impl.cuh": "", "b/impl.cuh": FILL})
+    assert "void run() {" in coarsened("b/impl.cuh")
 
 
 CMAKE_LISTS = """

@@ -158,3 +158,13 @@ def test_old_entries_are_swept(tmp_path):
     kept = store.Store(str(tmp_path))
     kept.put("new", 2)
     assert (kept.get("old"), kept.get("new")) == (None, 2)
+
+
+@pytest.mark.parametrize(
+    "start", ['#if __has_include("late.h")\n#define STEP 2\n#endif', "#include LATE"]
+)
+def test_a_header_that_appears_later_is_noticed(analysed, project, start):
+    project({"src/a.cu": KERNEL.replace('#include "step.h"', start)})
+    analysed(defines=['LATE="late.h"'])
+    project({"src/late.h": "#define STEP 2"})
+    assert analysed(defines=['LATE="late.h"']) == ["src/a.cu"]

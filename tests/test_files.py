@@ -47,7 +47,7 @@ def test_what_git_ignores_is_left_out_unless_it_is_named(project):
     kept = ["a.cu", "gen/keep.cu", "src/build.cu", "src/top.cu"]
     left = ["build/a.cu", "gen/b.cu", "src/build/a.cu", "src/local.cu", "top.cu", "mine.cu"]
     rules = {
-        ".gitignore": "build/\r\n/top.cu\ngen/*\n!gen/keep.cu\n\\",
+        ".gitignore": "build/\r\n/top.cu\ngen/**\n!gen/keep.cu\n\\",
         "src/.gitignore": "local.*",
     }
     project(dict.fromkeys(kept + left, STRIDED) | rules | {".git/info/exclude": "mine.cu"})

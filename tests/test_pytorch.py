@@ -60,3 +60,9 @@ def test_one_tensor_given_twice_is_seen_to_overlap(project):
     project({"apart.cu": SUM, "same/a.cu": SUM.replace("y.data_ptr", "x.data_ptr")})
     assert rewrite("apart.cu", apply="add-restrict").refusal is None
     assert rewrite("same/a.cu", apply="add-restrict").refusal is not None
+
+
+def test_any_of_its_headers_will_do_and_accessors_do_not_stop_a_rewrite(project):
+    project({"a.cu": EXTENSION.replace("torch/extension.h", "ATen/native/cuda/Loops.cuh")})
+    assert rewrite("a.cu", kernel="turn", apply="pad-shared").refusal is None
+    assert "library call" not in str(rewrite("a.cu", kernel="by_column", apply="coarsen").refusal)

@@ -153,3 +153,14 @@ def test_an_excluded_header_is_not_reported_through_its_launch(project):
 def test_settings_as_people_save_them(project, saved):
     project({"cudalint.toml": saved, "a.cu": STRIDED})
     assert reported() == ["a.cu"]
+
+
+def test_a_named_file_is_treated_as_a_search_would_treat_it(project):
+    launch = '#include "lib/k.cuh"\nvoid f() { k<<<1, 32>>>(0); }'
+    project(
+        {"cudalint.toml": 'exclude = ["third"]', "third/cudalint.toml": "", "third/b.cu": COLUMN}
+    )
+    project(
+        {"lib/cudalint.toml": 'ignore = ["bank-conflict"]', "lib/k.cuh": COLUMN, "a.cu": launch}
+    )
+    assert reported() == reported("a.cu", "third/b.cu") == []

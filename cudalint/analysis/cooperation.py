@@ -18,6 +18,7 @@ _OF_ONE_THREAD = frozenset(
         *("numeric_limits.h", "stdio.h", "textures.h", "type_traits.h", "utility.h"),
         *("vector_types.h", "cuComplex.h", "cuda_bf16.h", "cuda_fp16.h", "cuda_fp8.h"),
         *("curand_kernel.h", "algorithm", "array", "bit", "complex", "functional", "tuple"),
+        *("torch_accessors.h", "torch_scalars.h"),
     }
 )
 """The headers whose functions, but for those named here, concern only the thread that calls."""

@@ -45,9 +45,9 @@ class Baseline(NamedTuple):
 
     def new_among(self, found: Sequence[Diagnostic], sources: Sources) -> tuple[Diagnostic, ...]:
         """Each entry accounts for one finding. One whose file is gone may have moved to any."""
-        entries = self._entries_for(found, sources)
+        entries = self.entries_for(found, sources)
         spare, waiting = Counter(self.entries), dict(enumerate(entries))
-        exists = {each: os.path.exists(self._real(each)) for each in {x.path for x in spare}}
+        exists = {each: os.path.exists(self.real_path(each)) for each in {x.path for x in spare}}
         keys: list[tuple[Callable[[Entry], object], bool]] = [
             (lambda each: (each.path, each.identity, each.context), True),
             (lambda each: (each.path, each.identity), True),
@@ -64,7 +64,7 @@ class Baseline(NamedTuple):
                     del waiting[position]
         return tuple(found[position] for position in waiting)
 
-    def _entries_for(self, found: Iterable[Diagnostic], sources: Sources) -> list[Entry]:
+    def entries_for(self, found: Iterable[Diagnostic], sources: Sources) -> list[Entry]:
         folder = os.path.dirname(os.path.realpath(self.path))
         files: dict[str, tuple[str, SourceFile]] = {}
         entries = []
@@ -79,7 +79,7 @@ class Baseline(NamedTuple):
             entries.append(Entry(name, each.rule, each.kernel, each.severity, code, context))
         return entries
 
-    def _real(self, name: str) -> str:
+    def real_path(self, name: str) -> str:
         return os.path.normpath(os.path.join(os.path.dirname(os.path.realpath(self.path)), name))
 
 
@@ -97,18 +97,22 @@ def write_baseline(
     """Keeps what the file has for paths and rules that were not checked. Returns its new size."""
     is_there = os.path.exists(path) and os.path.getsize(path)
     old = read_baseline(path) if is_there else Baseline(path)
-    reported = [*checked, *(each.path for each in report.diagnostics)]
-    renewed = tuple({os.path.join(os.path.realpath(each), "") for each in reported})
+    renewed = tuple(os.path.join(os.path.realpath(each), "") for each in checked)
     failed = tuple(os.path.join(os.path.realpath(each.path), "") for each in report.errors)
+    sources = Sources()
+    present = {each.identity for each in old.entries_for(report.diagnostics, sources)}
 
     def stays(entry: Entry) -> bool:
-        place = os.path.join(old._real(entry.path), "")
+        path = old.real_path(entry.path)
+        if not os.path.exists(path) and entry.identity in present:
+            return False  # Its file was renamed.
+        place = os.path.join(path, "")
         is_renewed = place.startswith(renewed) and not place.startswith(failed)
         return not (is_renewed and is_selected(entry.rule))
 
-    entries = sorted(
-        [*filter(stays, old.entries), *old._entries_for(report.diagnostics, Sources())]
-    )
+    kept = old._replace(entries=tuple(filter(stays, old.entries)))
+    added = kept.entries_for(kept.new_among(report.diagnostics, sources), sources)
+    entries = sorted([*kept.entries, *added])
     # A line for each, so that a diff of the file is easy to read and to merge.
     rows = ",".join(f"\n  {json.dumps(each._asdict())}" for each in entries)
     replace_file(path, f'{{"version": {FORMAT_VERSION}, "findings": [{rows}\n]}}\n'.encode())

@@ -14,6 +14,7 @@ from typing import Any
 from cudalint.api.report import Report, from_lists
 from cudalint.api.targets import Elsewhere, Target
 from cudalint.errors import CudalintError
+from cudalint.project.includes import COMPUTED_INCLUDE
 from cudalint.project.index import Index, Trail
 from cudalint.project.listing import KERNEL_MACRO
 from cudalint.project.store import Store, cache_folder, digest
@@ -45,6 +46,8 @@ class Cache:
     def put(self, target: Target, report: Report, trail: Trail) -> None:
         if any(self._stamp(path) is None for path in trail.files):
             return
+        if any(COMPUTED_INCLUDE.search(target.project.sources[x].data) for x in trail.files):
+            return  # There is no telling which new file would change it.
         paths, listing = sorted(trail.files), ""
         if trail.texts:
             listing, stamps = self._stamps(target.project)

@@ -1,5 +1,6 @@
 """Applying rewrites to a kernel in memory, and checking that the result still parses."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
@@ -38,7 +39,7 @@ class Draft(NamedTuple):
         return Subject(
             [(each.unit, each.kernel) for each in views],
             self.target.project.sources,
-            self.target.parse_options(views[0].unit.path).defines,
+            around.defines(views),
             cache(partial(scenarios_among, views, self.target)),
             lambda: around.usage(views),
             options.forced_block or options.for_kernel(self.kernel).block,
@@ -48,7 +49,7 @@ class Draft(NamedTuple):
 def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     """It raises `RefusalError`, with a span in `draft`'s text."""
     subject = draft.subject()
-    plan = planned(subject, spec)
+    plan = planned(draft.target, subject, spec)
     target = with_edits(draft.target, plan.edits)
     surveyed = survey(target, (), with_layouts=True, only=draft.kernel.name)
     parsed = [each.unit for views in surveyed for each in views]
@@ -57,12 +58,18 @@ def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
     return Draft(target, _found_again(draft, surveyed)), plan
 
 
-def planned(subject: Subject, spec: Spec) -> Plan:
+def planned(target: Target, subject: Subject, spec: Spec) -> Plan:
     require_manageable(subject.kernel)
     try:
-        return spec.rewrite.plan(subject, spec.arguments)
+        plan = spec.rewrite.plan(subject, spec.arguments)
     except RecursionError:
         raise RefusalError(subject.kernel.name_span, "the kernel is nested too deeply") from None
+    for unit in subject.units:
+        if difference := target.difference_between_builds(unit.path):
+            name = os.path.basename(unit.path)
+            reason = f"{name} is built with more than one {difference}, and only one was read"
+            raise RefusalError(subject.kernel.name_span, reason)
+    return plan
 
 
 def with_edits(target: Target, edits: Iterable[Edit]) -> Target:

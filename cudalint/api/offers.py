@@ -53,7 +53,7 @@ class Offers:
     def tried(self, text: str) -> Fix:
         """It raises `RefusalError`."""
         [spec] = parse_specs([text])
-        plan = planned(self._subject, spec)
+        plan = planned(self._draft.target, self._subject, spec)
         edits = _text_edits(plan.edits, self._draft.target)
         fix = Fix(spec.text, plan.title, safety_of(plan.assumptions), plan.assumptions, edits)
         self.attempts.append(Attempt(fix, plan.edits, self._subject.units))
@@ -73,7 +73,7 @@ class Offers:
 def unparsable(target: Target, by_kernel: Iterable[Sequence[Attempt]]) -> list[Fix]:
     """Fixes of different kernels share a parse, or a file's time would grow with its square."""
     batches: list[list[Attempt]] = []
-    attempts = []
+    attempts: list[Attempt] = []
     for own in by_kernel:
         attempts += own
         vacant = batches.copy()

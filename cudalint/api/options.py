@@ -1,6 +1,7 @@
 """A file's settings, with the caller's options laid over them."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -76,6 +77,8 @@ def combine(settings: Settings, overrides: Overrides) -> Options:
 def _validate(given: Settings | Overrides, blocks: Iterable[Shape | None]) -> None:
     _require_rules([*(given.select or ()), *given.ignore])
     if given.arch is not None and _plain_arch(given.arch) not in ARCHITECTURES:
+        if re.fullmatch(r"sm_[1-6]\d", given.arch):
+            raise CudalintError(f"`{given.arch}` is too old; give sm_70, which is the oldest known")
         raise unknown_name("architecture", given.arch, ARCHITECTURES)
     for define in given.defines:
         if not DEFINITION.fullmatch(define):

@@ -14,8 +14,9 @@ from cudalint.project import Index, SettingsFinder, find_root, find_sources
 from cudalint.project.database import DatabaseFinder
 from cudalint.project.discovery import CUDA_SUFFIXES, is_header
 from cudalint.project.ignoring import GitIgnore
+from cudalint.project.paths import upwards
 from cudalint.source import read_source
-from cudalint.source.lexing import LAUNCH_TEXT
+from cudalint.source.lexing import LAUNCH_TEXT, WORD
 
 
 class Target(NamedTuple):
@@ -40,6 +41,22 @@ class Target(NamedTuple):
             built.standard,
             tuple((name, each) for name, kernel in kernels for each in kernel.template_arguments),
         )
+
+    def difference_between_builds(self, unit: str) -> str:
+        """What the code can tell apart in the several commands for one unit, if anything."""
+        database, project = self.project.database, self.project
+        if len(variants := database.variants_of(unit)) < 2:
+            return ""
+        files = project.reached_from(unit)
+        words = {word for path in files for word in WORD.findall(project.sources[path].code)}
+        words.update(WORD.findall(os.fsencode(" ".join(_values(variants[0].defines)))))
+        for name in sorted(database.varying_macros(unit)):
+            if name.encode() in words:
+                return f"definition of `{name}`"
+        paths = [{*each.include, *each.forced_includes} for each in variants]
+        disputed = tuple(os.path.join(x, "") for x in set.union(*paths) - set.intersection(*paths))
+        is_used = any(os.path.join(each, "").startswith(disputed) for each in files[1:])
+        return "set of headers" if is_used else ""
 
     def has_fast_math(self, unit: str) -> bool:
         given = self.options.settings.fast_math
@@ -71,10 +88,17 @@ class Elsewhere:
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str) or path in self._checked:
             return path in self._checked
-        data = self._target.project.sources[path].data
-        return bool(b"__global__" in data or LAUNCH_TEXT.search(data)) and self._target.leaves_out(
-            path
+        target, data = self._target, self._target.project.sources[path].data
+        if b"__global__" not in data and not LAUNCH_TEXT.search(data):
+            return False
+        own, ours = (
+            target.project.settings.for_folder(os.path.dirname(path)),
+            target.options.settings,
         )
+        has_other_rules = (
+            own.path not in ("", ours.path) and own.choice_of_rules != ours.choice_of_rules
+        )
+        return has_other_rules or target.leaves_out(path)
 
 
 class Projects:
@@ -153,6 +177,10 @@ class Targets:
         self.errors.append(FileError(folder, (error.strerror or "cannot be read").lower()))
 
 
+def _values(defines: Iterable[str]) -> Iterator[str]:
+    return (each.partition("=")[2] for each in defines)
+
+
 def _is_cuda_by_content(target: Target) -> bool:
     """A header with kernels, or a C++ file with some that the build compiles as CUDA."""
     path, project = target.path, target.project
@@ -160,5 +188,8 @@ def _is_cuda_by_content(target: Target) -> bool:
 
 
 def is_excluded(path: str, settings: SettingsFinder) -> bool:
-    folder = os.path.realpath(os.path.dirname(path))
-    return settings.for_folder(folder).excludes(os.path.join(folder, os.path.basename(path)))
+    """By its own settings, or by any that a search of the working folder would meet before."""
+    folder, here = os.path.realpath(os.path.dirname(path)), os.path.join(os.getcwd(), "")
+    on_the_way = (each for each in upwards(folder) if os.path.join(each, "").startswith(here))
+    place = os.path.join(folder, os.path.basename(path))
+    return any(settings.for_folder(each).excludes(place) for each in (folder, *on_the_way))

@@ -40,7 +40,7 @@ def unused_comments(
         for span, name in comment.names.items():
             if name not in RULE_NAMES:
                 message = str(unknown_name("rule", name, RULE_NAMES))
-            elif span in used or Macros([source], ()).switches_of(at):
+            elif span in used or _may_vary(target, at):
                 continue
             elif all(map(_is_settled, owners or kernels)) and (owners or _stands_alone(target)):
                 message = f"`{name}` finds nothing here"
@@ -55,6 +55,12 @@ def _subject_of(comment: Comment, target: Target) -> Span:
     found = _CODE.search(source.code, source.line_bounds(comment.span.start)[0])
     start = found.start() if found else comment.span.start
     return Span(target.path, start, start)
+
+
+def _may_vary(target: Target, at: Span) -> bool:
+    if Macros([target.project.sources[at.path]], ()).switches_of(at):
+        return True
+    return any(map(target.difference_between_builds, target.project.units_with(at.path)))
 
 
 def _is_settled(owner: tuple[ir.Kernel, KernelStatus]) -> bool:

@@ -15,7 +15,7 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.project.paths import distance
 from cudalint.rewrites.subject import Caller, Usage
 from cudalint.source import Span
-from cudalint.source.lexing import without_comments
+from cudalint.source.lexing import code_only, without_comments
 
 _LOOKS_UP_KERNELS = re.compile(rb"GetFunction|GetKernel|nvrtc")
 _MOST_RELAYS = 12
@@ -60,7 +60,7 @@ class Neighbourhood:
             for path in paths
             if path in known or self._mentions_beyond_home(path)
         ]
-        doubts = list(self._lookups_by_name())
+        doubts = [*self._lookups_by_name(), *self._in_definitions()]
         for path in self._linkable(set(paths)):
             unit = self._load(path, request._replace(lowers=lambda _: False))
             rival = self._nearest_rival(path, unit)
@@ -181,6 +181,24 @@ class Neighbourhood:
             and self._kernel.name in self._project.seeming_kernels(each)
         )
         return min(rivals, key=lambda rival: distance(path, rival), default=None)
+
+    def defines(self, views: list[Sighting]) -> list[str]:
+        """Of every unit that may hold the kernel or a launch of it."""
+        project, units = self._project, [each.unit.path for each in views]
+        if project.database:
+            naming = project.mentioning(self._kernel.name)
+            units += [unit for path in naming for unit in project.units_with(path)]
+        found = (
+            x for unit in dict.fromkeys(units) for x in self._target.parse_options(unit).defines
+        )
+        return list(dict.fromkeys(found))
+
+    def _in_definitions(self) -> Iterator[tuple[Span, str]]:
+        for define in (*self._target.options.defines, *self._project.database.all_defines):
+            value = code_only(os.fsencode(define.partition("=")[2]))
+            if re.search(self._word, value):
+                reason = f"`-D{define}` names the kernel, and a launch through that is not updated"
+                yield self._kernel.name_span, reason
 
     def _lookups_by_name(self) -> Iterator[tuple[Span, str]]:
         name = os.fsencode(self._kernel.name)

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from ctypes import c_char_p
 from functools import cache, cached_property
 from typing import NamedTuple, Self
@@ -25,6 +25,8 @@ _FLAGS = (
 )
 _PRELUDE = os.path.join(INCLUDE_FOLDER, "prelude.h")
 _ALLOCATION = os.path.join(INCLUDE_FOLDER, "cudalint", "allocation.h")
+_DEFINES = os.path.join(INCLUDE_FOLDER, "cudalint", "defines.h")
+"""The user's come after the prelude, where `-Dreal=float` cannot break it."""
 _VERSIONS = {98: 199711, 3: 199711, 11: 201103, 14: 201402, 17: 201703}
 _LIBRARY_MARKS = (
     *("crt/host_defines.h", "../crt/host_defines.h"),  # The toolkit, and the CCCL within it.
@@ -161,10 +163,16 @@ def start_parsing(path: str, options: ParseOptions) -> None:
 
 
 def prepare_for_many(options: ParseOptions) -> None:
-    """Makes later parses with the same macros quicker, in this process and in its forks."""
+    """Makes later parses for the same architecture quicker, in this process and in its forks."""
     flags = _prelude_flags(options)
     whole = [*flags, "-include", _PRELUDE]
     precompile(flags, lambda path: _parsed(path, whole, {path: b""}, _TO_BE_SAVED))
+
+
+def definitions(defines: Iterable[str]) -> str:
+    """As directives. A blank line after each absorbs any final backslash."""
+    parts = (each.partition("=") for each in defines)
+    return "".join(f"#define {name} {value if is_set else 1}\n\n" for name, is_set, value in parts)
 
 
 def is_library_path(path: str) -> bool:
@@ -187,7 +195,8 @@ def parse_errors(path: str) -> list[str]:
 
 
 def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) -> int | None:
-    return _parsed(path, _flags(options), _aliases() | dict(overlays), _KEEP_GOING)
+    texts = {**_aliases(), _DEFINES: os.fsencode(definitions(options.defines)), **overlays}
+    return _parsed(path, _flags(options), texts, _KEEP_GOING)
 
 
 def _parsed(path: str, words: list[str], texts: Mapping[str, bytes], mode: int) -> int | None:
@@ -208,8 +217,7 @@ def _parsed(path: str, words: list[str], texts: Mapping[str, bytes], mode: int) 
 
 def _prelude_flags(options: ParseOptions) -> list[str]:
     flags = [*_FLAGS, f"-D__CUDA_ARCH__={options.compute_capability * 10}"]
-    flags += _standard_flags(options.standard)
-    return flags + [f"-D{define}" for define in options.defines]
+    return flags + _standard_flags(options.standard)
 
 
 def _flags(options: ParseOptions) -> list[str]:
@@ -218,7 +226,7 @@ def _flags(options: ParseOptions) -> list[str]:
         flags += ["-Xclang", "-include-pch", "-Xclang", ready, "-Xclang", "-fno-validate-pch"]
     else:
         flags += ["-include", _PRELUDE]
-    flags += [f"--include={header}" for header in (_ALLOCATION, *options.forced_includes)]
+    flags += [f"--include={header}" for header in (_ALLOCATION, _DEFINES, *options.forced_includes)]
     for folder in options.include_folders:
         if not is_stubbed(folder):
             # In quotes, the user's own "math.h" comes before the stub of that name.

@@ -3,6 +3,7 @@
 Every edit keeps the length of the file, so spans still point into the user's own text.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,12 +11,15 @@ from typing import NamedTuple
 from cudalint.frontend import kinds
 from cudalint.frontend import libclang as clang
 from cudalint.frontend.libclang import Cursor
-from cudalint.frontend.parse import Parse
+from cudalint.frontend.parse import INCLUDE_FOLDER, Parse, is_stubbed
 from cudalint.source import Sources, Span
 from cudalint.source.lexing import blank, code_only, list_items
 
 _SPACED_LAUNCH = re.compile(rb"(<[ \t]*<[ \t]*<)[^;{}]*?(>[ \t]*>[ \t]*>)(?=\s*\()")
 _LAUNCH = re.compile(rb"(?<![\w:])([\w:]+\s*(?:<[^;{}()]*?>\s*)?)<<<([^;]*?)>>>\s*\(", re.ASCII)
+_TORCH_HEADER = re.compile(rb"include *<((?:ATen|c10|THC|torch)/[\w/]+\.\w+)>")
+"""There are far too many to list as aliases."""
+_TORCH_STUB = b"#include <torch/extension.h>\n"
 
 SALVAGED_LAUNCH = "$"
 """The prelude's function of this name takes a kernel, a grid and a block."""
@@ -47,6 +51,10 @@ class PatchedText:
             if self._sources[path].transcoded or self._sources[path].is_draft:
                 self.overlays[path] = self[path]
                 changed = True
+            for header in _TORCH_HEADER.findall(self[path]):
+                if not is_stubbed(name := os.fsdecode(header)):
+                    self.overlays[os.path.join(INCLUDE_FOLDER, name)] = _TORCH_STUB
+                    changed = True
             changed |= self.apply(_join_launch_brackets(path, self[path]))
         return changed
 

@@ -2,18 +2,21 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from cudalint.errors import CudalintError
-from cudalint.project.flags import Flags, is_nvcc, read_flags, split_command
+from cudalint.project.flags import Flags, is_nvcc, macro_name, read_flags, split_command
 from cudalint.project.paths import distance, upwards
 from cudalint.source import read_text
 
 DATABASE_NAME = "compile_commands.json"
 USUAL_PLACES = (DATABASE_NAME, os.path.join("build", DATABASE_NAME))
+
+_FILES_TO_LOOK_FOR = 20
 
 
 class _Entry(NamedTuple):
@@ -31,14 +34,16 @@ class Database:
     def __init__(self, path: str = "") -> None:
         self.path = path
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
-        self._flags: dict[str, Flags | CudalintError] = {}
+        self._variants: dict[str, list[Flags] | CudalintError] = {}
         self._nearest: dict[str, str | None] = {}
         try:
             self.text = read_text(path) if path else ""
-            for file, entry in _entries_in(self.text, path) if self.text.strip() else ():
-                self._entries[file].append(entry)
+            listed = list(_entries_in(self.text, path)) if self.text.strip() else []
         except CudalintError as error:
             raise CudalintError(f"{path}: {error}") from None
+        self._moved = _relocation([file for file, _ in listed], path)
+        for file, (directory, command) in listed:
+            self._entries[self._moved(file)].append(_Entry(self._moved(directory), command))
 
     def __contains__(self, path: object) -> bool:
         return path in self._entries
@@ -49,19 +54,48 @@ class Database:
     def flags_of(self, path: str) -> Flags:
         """A file that is not listed has those of the nearest CUDA file that is."""
         listed = path if path in self else self._nearest_to(path)
-        if listed is None:
-            return Flags()
-        if listed not in self._flags:
+        return self.variants_of(listed)[0] if listed else Flags()
+
+    def variants_of(self, path: str) -> list[Flags]:
+        """One for each different way that it is built."""
+        if path not in self._variants:
+            entries = self._entries.get(path, [])
             try:
-                entries = self._entries[listed]
                 # Bear also records the host compiler's runs on nvcc's behalf.
-                entry = max(entries, key=lambda each: is_nvcc(each.words))
-                self._flags[listed] = read_flags(entry.words, entry.directory)
+                entries = [each for each in entries if is_nvcc(each.words)] or entries
+                read = (read_flags(each.words, each.directory, self._moved) for each in entries)
+                self._variants[path] = list(dict.fromkeys(read))
             except CudalintError as error:
-                self._flags[listed] = CudalintError(f"in {self.path}, {error}")
-        if isinstance(flags := self._flags[listed], CudalintError):
-            raise flags
-        return flags
+                self._variants[path] = CudalintError(f"in {self.path}, {error}")
+        if isinstance(variants := self._variants[path], CudalintError):
+            raise variants
+        return variants
+
+    def command_count(self, path: str) -> int:
+        return len(self._entries.get(path, ()))
+
+    def varying_macros(self, path: str) -> set[str]:
+        """Those that its commands do not agree on."""
+        defines = [set(each.defines) for each in self.variants_of(path)] or [set()]
+        disputed = set.union(*defines) - set.intersection(*defines)
+        return set(map(macro_name, disputed))
+
+    @cached_property
+    def cuda_flags(self) -> list[tuple[str, Flags]]:
+        """Each CUDA file, with each way that it is built."""
+        found = []
+        for path in self.cuda_files:
+            with suppress(CudalintError):
+                found += [(path, each) for each in self.variants_of(path)]
+        return found
+
+    @cached_property
+    def all_folders(self) -> set[str]:
+        return {folder for _, flags in self.cuda_flags for folder in flags.include}
+
+    @cached_property
+    def all_defines(self) -> list[str]:
+        return sorted({define for _, flags in self.cuda_flags for define in flags.defines})
 
     def forcing(self, header: str) -> list[str]:
         """The CUDA files whose commands include it."""
@@ -70,22 +104,21 @@ class Database:
     @cached_property
     def _forcing(self) -> dict[str, list[str]]:
         files = defaultdict(list)
-        for path in self._cuda_files:
-            with suppress(CudalintError):
-                for header in self.flags_of(path).forced_includes:
-                    files[header].append(path)
+        for path, flags in self.cuda_flags:
+            for header in flags.forced_includes:
+                files[header].append(path)
         return files
 
     def _nearest_to(self, path: str) -> str | None:
         folder = os.path.dirname(path)
         if folder not in self._nearest:
-            nearest = min(self._cuda_files, key=lambda each: distance(path, each), default=None)
+            nearest = min(self.cuda_files, key=lambda each: distance(path, each), default=None)
             self._nearest[folder] = nearest
         return self._nearest[folder]
 
     @cached_property
-    def _cuda_files(self) -> list[str]:
-        """A database that was written on another machine names files that are not here."""
+    def cuda_files(self) -> list[str]:
+        """Some may have been deleted since it was written."""
         return [each for each in self._entries if each.endswith(".cu") and os.path.exists(each)]
 
 
@@ -114,6 +147,23 @@ def places_above(folder: str) -> Iterator[str]:
         yield from (os.path.join(each, place) for place in USUAL_PLACES)
         if os.path.isdir(os.path.join(each, ".git")):
             return
+
+
+def _relocation(files: list[str], database: str) -> Callable[[str], str]:
+    """Where paths lead now, if it was written in a container or before the project was moved."""
+    if any(map(os.path.exists, files)):
+        return str
+    folder = os.path.dirname(os.path.realpath(database))
+    for file in files[:_FILES_TO_LOOK_FOR]:
+        for old, new in product(reversed([*upwards(file)][1:-1]), islice(upwards(folder), 3)):
+            if os.path.isfile(new + file.removeprefix(old)):
+                return partial(_moved, os.path.join(old, ""), os.path.join(new, ""))
+    return str
+
+
+def _moved(old: str, new: str, path: str) -> str:
+    folder = os.path.join(path, "")
+    return os.path.normpath(new + folder.removeprefix(old)) if folder.startswith(old) else path
 
 
 def _entries_in(text: str, path: str) -> Iterator[tuple[str, _Entry]]:

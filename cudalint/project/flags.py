@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
@@ -59,11 +59,18 @@ class Flags(NamedTuple):
     response_files: tuple[str, ...] = ()
 
 
-def read_flags(command: Sequence[str], directory: str) -> Flags:
-    """`command` starts with the compiler, and would be run in `directory`."""
-    reader = _Reader(directory)
+def read_flags(command: Sequence[str], directory: str, moved: Callable[[str], str] = str) -> Flags:
+    """`command` starts with the compiler, and would be run in `directory`.
+
+    `moved` says where a path is now.
+    """
+    reader = _Reader(directory, moved)
     reader.read(command[1:], as_nvcc=is_nvcc(command))
     return reader.flags()
+
+
+def macro_name(define: str) -> str:
+    return re.split("[=(]", define)[0]
 
 
 def is_nvcc(command: Sequence[str]) -> bool:
@@ -83,8 +90,9 @@ def split_command(text: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, directory: str) -> None:
+    def __init__(self, directory: str, moved: Callable[[str], str]) -> None:
         self._directory = directory
+        self._moved = moved
         self._values: dict[str, list[str]] = defaultdict(list)
         self._defines: dict[str, str] = {}
         self._fast_math = False
@@ -108,8 +116,11 @@ class _Reader:
 
     def flags(self) -> Flags:
         values = self._values
+        # The host compiler preprocesses device code too.
+        host = (word for each in values.pop("host", ()) for word in split_command(_unquoted(each)))
+        self.read([_MSVC_OPTION.sub("-", word) for word in host], as_nvcc=False, is_for_host=True)
         named = (each for each in (*values["include"], *values["system"]) if each.strip("-"))
-        folders = tuple(dict.fromkeys(self._path(each.strip('"')) for each in named))
+        folders = tuple(dict.fromkeys(self._path(_unquoted(each)) for each in named))
         capabilities = re.findall(r"(?:sm|compute|lto)_(\d{2,3})", " ".join(values["arch"]))
         return Flags(
             folders,
@@ -122,13 +133,9 @@ class _Reader:
         )
 
     def _take(self, meaning: str, value: str) -> None:
-        name = re.split("[=(]", value)[0]
+        name = macro_name(value)
         if meaning == "file":
             self.read(self._words_in(value), as_nvcc=True)
-        elif meaning == "host":
-            # The host compiler preprocesses device code too.
-            words = [_MSVC_OPTION.sub("-", each) for each in split_command(value.strip('"'))]
-            self.read(words, as_nvcc=False, is_for_host=True)
         elif meaning == "undefine":
             self._defines.pop(name, None)
         elif meaning != "define":
@@ -146,11 +153,11 @@ class _Reader:
             raise CudalintError(f"the response file {path}: {error}") from None
 
     def _header(self, name: str, folders: Sequence[str]) -> str:
-        paths = (os.path.join(folder, name) for folder in (self._directory, *folders))
+        paths = (os.path.join(folder, self._moved(name)) for folder in (self._directory, *folders))
         return next(map(os.path.realpath, filter(os.path.isfile, paths)), name)
 
     def _path(self, name: str) -> str:
-        return os.path.realpath(os.path.join(self._directory, name))
+        return os.path.realpath(os.path.join(self._directory, self._moved(name)))
 
 
 def _option(word: str, rest: Iterator[str]) -> tuple[str, str] | None:
@@ -165,6 +172,10 @@ def _option(word: str, rest: Iterator[str]) -> tuple[str, str] | None:
 def _items(value: str) -> list[str]:
     """nvcc splits at each comma that is neither escaped nor in quotes."""
     return [each.replace("\\,", ",") for each in _NVCC_ITEM.findall(value)]
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if re.fullmatch(r'"[^"]*"', value) else value
 
 
 def _standard(names: Sequence[str]) -> int | None:

@@ -74,5 +74,6 @@ def _read(path: str) -> "GitIgnoreSpec | None":
     for line in lines:
         with suppress(ValueError):  # Git too passes over a line that it cannot use.
             GitIgnoreSpec.from_lines([line])
-            usable.append(line)
+            # To pathspec, `a/**` matches `a/` itself.
+            usable.append(line + "/*" * line.endswith("/**"))
     return GitIgnoreSpec.from_lines(usable)

@@ -10,23 +10,17 @@ from typing import NamedTuple
 from cudalint.errors import CudalintError
 from cudalint.project.database import Database
 from cudalint.project.discovery import is_header
-from cudalint.project.flags import Flags
+from cudalint.project.flags import Flags, macro_name
 from cudalint.project.ignoring import GitIgnore
+from cudalint.project.includes import Include, Resolver
 from cudalint.project.listing import Listing
 from cudalint.project.paths import distance
 from cudalint.project.settings import SettingsFinder
 from cudalint.source import SourceFile, Sources
 
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(["<])([^">\r\n]+)')
 _KERNEL_NAME = re.compile(rb"__global__[^;{}]*?\b(?!__)(\w+)\s*\([^;{()]*\)\s*\{")
 _ANY_KERNEL_MARK = "\0"
 """No file holds this text. On a trail, it says only that all files were looked at."""
-
-
-class Include(NamedTuple):
-    path: str
-    found_in: str | None = None
-    """The folder that the compiler must be told of, if the user did not name it."""
 
 
 class Trail(NamedTuple):
@@ -50,11 +44,11 @@ class Index:
         """`is_provided` says whether a header's name or a folder is one that is not the user's."""
         self.root = root
         self.database = database or Database()
-        self.listing = Listing(root)
+        self.listing = Listing(root, self.database)
         self.settings = SettingsFinder()
         self.git = GitIgnore(root)
         self.sources = Sources(self.listing.sources)
-        self._include_folders = include_folders
+        self._resolver = Resolver(self.listing, self.database, include_folders, is_provided)
         self._is_provided = is_provided
         self._trail = Trail(set(), set())
         self._drafts: dict[str, SourceFile] = {}
@@ -145,16 +139,8 @@ class Index:
     def includes_of(self, path: str) -> list[Include]:
         self._trail.files.add(path)
         if path not in self._includes:
-            flags = self.own_flags(path)
-            data, folders = self.sources[path].data, [*self._include_folders, *flags.include]
-            found = [
-                self._resolve(path, os.fsdecode(match[2]), folders, is_quoted=match[1] == b'"')
-                for match in _INCLUDE.finditer(data)
-                if not data.endswith((b"//", b"// "), 0, match.start())
-            ]
-            if not is_header(path):
-                found += map(Include, filter(os.path.isabs, flags.forced_includes))
-            self._includes[path] = [each for each in found if each and each.path != path]
+            found = self._resolver.includes_in(self.sources[path], self.own_flags(path))
+            self._includes[path] = [each for each in found if each.path != path]
         return self._includes[path]
 
     def own_flags(self, path: str) -> Flags:
@@ -180,25 +166,11 @@ class Index:
         """The files that may include it."""
         name = os.path.basename(path)
         if self._all_includers is None:
-            return self.containing(name)
+            macros = (macro_name(each) for each in self.database.all_defines if name in each)
+            return [each for text in (name, *macros) for each in self.containing(text)]
         self._trail.texts.add(name)
         self._trail.files.update(self.listing.by_name.get(name, ()))
         return [*self._all_includers.get(path, ()), *self._drafts]
-
-    def _resolve(
-        self, includer: str, name: str, folders: Sequence[str], *, is_quoted: bool
-    ) -> Include | None:
-        name = name.replace("\\", "/")
-        for folder in [os.path.dirname(includer)] * is_quoted + [*folders]:
-            if path := self.listing.real_file(folder, name):
-                return Include(path)
-        if self._is_provided(name):
-            return None
-        ending = os.sep + os.path.normpath(name)
-        namesakes = self.listing.by_name.get(os.path.basename(name), ())
-        matches = (each for each in namesakes if each.endswith(ending))
-        nearest = min(matches, key=lambda each: distance(includer, each), default=None)
-        return Include(nearest, nearest.removesuffix(ending)) if nearest else None
 
 
 def _closure(start: str, neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:

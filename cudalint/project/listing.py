@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import islice
 
+from cudalint.project.database import Database
 from cudalint.project.discovery import find_sources
 from cudalint.source import Sources
 
@@ -16,7 +17,8 @@ _MOST_FILES = 50_000
 class Listing:
     """Nothing is read until it is needed, and then only once."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, database: Database) -> None:
+        self._database = database
         self.sources = Sources()
         self._root = root
         self._holders: dict[str, list[str]] = {}
@@ -26,7 +28,8 @@ class Listing:
     def files(self) -> list[str]:
         found = islice(find_sources(self._root), _MOST_FILES)
         real = (os.path.realpath(path) if os.path.islink(path) else path for path in found)
-        return list(dict.fromkeys(real))
+        # The build may launch a kernel from outside the root.
+        return list(dict.fromkeys([*real, *self._database.cuda_files]))
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:

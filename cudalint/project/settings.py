@@ -51,6 +51,10 @@ class Settings(NamedTuple):
     thresholds: Mapping[str, float] = {}
     per_file_ignores: Mapping[str, tuple[str, ...]] = {}
 
+    @property
+    def choice_of_rules(self) -> object:
+        return self.select, self.ignore, self.severity, self.thresholds, self.per_file_ignores
+
     def excludes(self, path: str) -> bool:
         return any(matches(pattern, path, os.path.dirname(self.path)) for pattern in self.exclude)
 

@@ -1,5 +1,6 @@
 """One version of a kernel, ready to build and to launch."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from cudalint import ir
 from cudalint.analysis.trace import LaunchSite
 from cudalint.errors import CudalintError
 from cudalint.frontend.excerpt import excerpt
-from cudalint.frontend.parse import ParseOptions
+from cudalint.frontend.parse import ParseOptions, definitions
 from cudalint.source import Sources
 from cudalint.verify.device import Program
 from cudalint.verify.layout import Leaf, Records, leaves
@@ -110,13 +111,10 @@ def prepare(
     variables = tuple(each for each in named if each.device_name)
     spans = [each.span for each in functions] + [each.span for each in variables]
     needed = [span._replace(start=span.end - 1) for span in spans]
-    definitions = (each.partition("=") for each in options.defines)
-    prologue = "".join(
-        f"#define {name} {value if is_set else 1}\n" for name, is_set, value in definitions
-    )
+    prologue = os.fsencode(definitions(options.defines))
     call = kernel.qualified_name + arguments
     program = Program(
-        prologue.encode() + excerpt(unit.path, options, sources, kernel.name_span, needed, call),
+        prologue + excerpt(unit.path, options, sources, kernel.name_span, needed, call),
         call,
         tuple(each.device_name for each in variables),
         options.include_folders,

@@ -1,3 +1,4 @@
+#include <ATen/ceil_div.h>
 #include <ATen/cuda/CUDAContext.h>
 #include <c10/cuda/CUDAGuard.h>
 #include <torch/extension.h>
@@ -24,6 +25,15 @@ __global__ void pick(torch::PackedTensorAccessor32<scalar_t, 3, torch::RestrictP
                      const at::PackedTensorAccessor64<index_t, 1> which) {
     auto plane = x[blockIdx.x];
     if (threadIdx.x < x.size(2)) plane[0][threadIdx.x] += plane[which[blockIdx.x]][threadIdx.x];
+}
+
+template <typename scalar_t>
+__global__ void norm(at::cuda::detail::TensorInfo<scalar_t, int> x) {
+    const int at = at::cuda::detail::IndexToOffset<scalar_t, int, -1>::get(threadIdx.x, x);
+    float most = at::_isnan(x.data[at]) ? at::numeric_limits<float>::lower_bound() : 1.0f;
+    most = c10::cuda::compat::max(WARP_SHFL_DOWN(most, 16), c10::convert<float>(x.data[0]));
+    constexpr auto largest = std::numeric_limits<c10::Float8_e4m3fn>::max();
+    at::native::fastAtomicAdd(x.data, at, 64, scalar_t(most * largest), true);
 }
 
 std::vector<torch::Tensor> forward(torch::Tensor x, const at::Tensor& which, double slope,
@@ -53,6 +63,9 @@ std::vector<torch::Tensor> forward(torch::Tensor x, const at::Tensor& which, dou
                 which.packed_accessor64<index_t, 1>());
         });
     });
+    AT_DISPATCH_V2(x.scalar_type(), "norm", AT_WRAP([&] {
+        norm<scalar_t><<<1, 32, 0, stream>>>(at::cuda::detail::getTensorInfo<scalar_t, int>(x));
+    }), AT_EXPAND(AT_FLOATING_TYPES), at::kHalf, at::kBFloat16);
     C10_CUDA_KERNEL_LAUNCH_CHECK();
     return {y, total.sum({0}, true)};
 }

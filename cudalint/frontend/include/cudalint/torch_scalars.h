@@ -26,6 +26,9 @@ namespace c10 {
   struct __align__(2) T {                                                                          \
     unsigned short x;                                                                              \
     T() = default;                                                                                 \
+    struct from_bits_t {};                                                                         \
+    static constexpr from_bits_t from_bits() { return {}; }                                        \
+    constexpr T(unsigned short bits, from_bits_t) : x(bits) {}                                     \
     _CL_CONST T(float);                                                                            \
     _CL_PURE T(const Native &);                                                                    \
     _CL_PURE operator float() const;                                                               \
@@ -54,13 +57,14 @@ _CL_TORCH_BYTE_FLOAT(Float8_e4m3fn)
 _CL_TORCH_BYTE_FLOAT(Float8_e5m2)
 
 using thrust::complex;
+template <class To, class From> _CL_CONST To convert(From);
 
 #define _CL_TORCH_SCALARS(each)                                                                    \
   each(Byte, uint8_t) each(Char, int8_t) each(Short, int16_t) each(Int, int) each(Long, int64_t)   \
   each(Half, c10::Half) each(Float, float) each(Double, double) each(Bool, bool)                   \
   each(BFloat16, c10::BFloat16) each(ComplexFloat, c10::complex<float>)                            \
   each(ComplexDouble, c10::complex<double>) each(Float8_e4m3fn, c10::Float8_e4m3fn)                \
-  each(Float8_e5m2, c10::Float8_e5m2)
+  each(Float8_e5m2, c10::Float8_e5m2) each(ComplexHalf, c10::complex<c10::Half>)
 
 #define _CL_TORCH_ENUMERATOR(name, T) name,
 enum class ScalarType : int8_t { _CL_TORCH_SCALARS(_CL_TORCH_ENUMERATOR) UInt16, UInt32, UInt64 };
@@ -88,5 +92,18 @@ template <class T> using opmath_type = std::conditional_t<is_reduced_floating_po
 template <class T, bool OnDevice>
 using acc_type = std::conditional_t<std::is_integral_v<T> && !__is_same(T, bool), int64_t,
                                     opmath_type<T>>;
+template <class T> _CL_CONST bool _isnan(T);
+template <class T> struct numeric_limits {
+  _CL_CONST static T lowest(), max(), lower_bound(), upper_bound();
+};
 }  // namespace at
+
+template <class T> requires requires(T value) { value.x; c10::CppTypeToScalarType<T>::value; }
+struct std::numeric_limits<T> {
+  static constexpr T min() { return {}; }
+  static constexpr T max() { return {}; }
+  static constexpr T lowest() { return {}; }
+  static constexpr T epsilon() { return {}; }
+  static constexpr T infinity() { return {}; }
+};
 #pragma clang force_cuda_host_device end

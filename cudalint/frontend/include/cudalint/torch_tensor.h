@@ -124,6 +124,8 @@ struct Tensor {
             class I = int64_t>
   PackedTensorAccessor<T, Rank, Traits, I> packed_accessor() const;
 
+  std::vector<Tensor> unbind(int64_t = 0) const, chunk(int64_t, int64_t = 0) const,
+      split(int64_t, int64_t = 0) const;
   Tensor operator[](int64_t) const, operator-() const;
   _CL_TORCH_OPERATIONS(_CL_TORCH_METHOD)
   _CL_TORCH_METHODS(_CL_TORCH_METHOD)

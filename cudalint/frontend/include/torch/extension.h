@@ -5,6 +5,7 @@
 #include "cudalint/torch_scalars.h"
 #include "cudalint/torch_accessors.h"
 #include "cudalint/torch_tensor.h"
+#include "cudalint/torch_device.h"
 #include "cudalint/torch_dispatch.h"
 
 #include <cublas_v2.h>
@@ -44,6 +45,7 @@
 #define AT_ASSERTM TORCH_CHECK
 #define AT_CHECK TORCH_CHECK
 #define CUDA_KERNEL_ASSERT TORCH_CHECK
+#define CUDA_KERNEL_ASSERT_MSG TORCH_CHECK
 #define AT_ERROR(...) abort()
 #define TORCH_WARN(...) ((void)0)
 #define TORCH_WARN_ONCE TORCH_WARN
@@ -55,20 +57,6 @@
 #define CUDA_KERNEL_LOOP_TYPE(i, n, I)                                                             \
   for (I i = blockIdx.x * blockDim.x + threadIdx.x; i < (n); i += blockDim.x * gridDim.x)
 #define CUDA_KERNEL_LOOP(i, n) CUDA_KERNEL_LOOP_TYPE(i, n, int)
-
-#pragma clang force_cuda_host_device begin
-template <class T> T gpuAtomicAdd(T *address, __cudalint::same<T> value) {
-  return atomicAdd(address, value);
-}
-template <class T> void gpuAtomicAddNoReturn(T *address, __cudalint::same<T> value) {
-  atomicAdd(address, value);
-}
-template <class T> constexpr T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }
-namespace at {
-template <class T> constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
-template <class T> constexpr T round_up(T a, T b) { return (a + b - 1) / b * b; }
-}
-#pragma clang force_cuda_host_device end
 
 namespace c10::cuda {
 struct CUDAStream {
