@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from cudalint.api.offers import Attempt
 
 _MOST_STEPS_A_KERNEL = 300_000
+_MOST_INSTANCES = 64
 
 
 @reusing_parses()
@@ -163,7 +164,7 @@ class FileCheck:
             rules = [each for each in rules if not each.needs_fix]
         results: dict[int, Evaluation] = {}
         steps = 0
-        for at in _spread_out(len(instances)):
+        for at in _spread_out(len(instances))[:_MOST_INSTANCES]:
             if steps > _MOST_STEPS_A_KERNEL:
                 break
             results[at] = evaluate(

@@ -36,14 +36,15 @@ else what CUDA allows. A size that no launch fixes is taken to reach about a mil
 `row * width` is reported, and `threadIdx.x * width` and `3 * width` are not.
 
 `size_t i = blockIdx.x * blockDim.x + threadIdx.x` wraps in a grid of over 2^32 threads. It is
-reported unless the kernel strides by `gridDim.x`, which lets its grid be small.
+reported unless the kernel strides by `gridDim.x` or has a second axis, which let its grid be short.
 
 It is also quiet:
 
 - Where the result is tested against a 32-bit limit, or a parameter that every launch gives a 32-bit
   value. That shows that the sizes fit.
 - On the limit in `i < width * height`, if `i` was itself computed in 32 bits.
-- On a count of blocks.
+- Where the result is cut back to 32 bits, unless the product itself is first divided.
+- On a count of blocks, and on a quotient times its own divisor.
 - On a hash, which has a large odd factor or goes on to `^`, `|`, `&` or `<<`.
 """
 
@@ -51,7 +52,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from cudalint import ir
-from cudalint.analysis.architectures import LARGEST_BLOCK, LARGEST_GRID
+from cudalint.analysis.architectures import LARGEST_GRID
 from cudalint.analysis.counting import variable_of
 from cudalint.analysis.numeric.folding import value_of
 from cudalint.analysis.numeric.magnitudes import Magnitudes, Sizes
@@ -59,6 +60,7 @@ from cudalint.analysis.numeric.origins import Origins, origins_in
 from cudalint.analysis.numeric.trees import routes_from, tree_of, written_type
 from cudalint.analysis.numeric.widening import Widening, widenings_in
 from cudalint.analysis.scenarios import Scenario
+from cudalint.analysis.shapes import builtins_used
 from cudalint.analysis.trace import Trace
 from cudalint.rewrites.subject import Subject
 from cudalint.rules.finding import Finding, Rule, no_findings
@@ -106,13 +108,14 @@ def _too_late(kernel: ir.Function, subject: Subject) -> Iterator[tuple[Widening,
 
 def _sizes(kernel: ir.Function, subject: Subject) -> Iterator[Sizes]:
     """For each way that it is launched."""
-    most = (_USUAL_SIZE, *LARGEST_GRID[1:]) if _strides_by_grid(kernel) else LARGEST_GRID
+    has_rows = any(name == "blockIdx" and axis for name, axis in builtins_used(kernel))
+    is_short = has_rows or _strides_by_grid(kernel)
+    most = (_USUAL_SIZE, *LARGEST_GRID[1:]) if is_short else LARGEST_GRID
     for scenario in _scenarios(kernel, subject):
         for run in scenario.runs:
             x, y, z = (extent or limit for extent, limit in zip(run.grid, most, strict=True))
             given = {kernel.parameters[a.position]: a.value for a in run.arguments if a.value}
-            block = run.shape if scenario.evidence else LARGEST_BLOCK
-            yield Sizes(block, (x, y, z), given, _USUAL_SIZE)
+            yield Sizes(run.shape, (x, y, z), given, _USUAL_SIZE)
 
 
 def _strides_by_grid(kernel: ir.Function) -> bool:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from itertools import permutations
 from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.architectures import LARGEST_BLOCK, LARGEST_GRID
+from cudalint.analysis.counting import variable_of
 from cudalint.analysis.numeric.folding import math_function, value_of
 from cudalint.analysis.numeric.origins import Origins
 from cudalint.analysis.trace import Shape
@@ -68,6 +70,8 @@ class Magnitudes:
                 return left + right
             case "-":
                 return max(left, right)
+            case "*" if dividend := self._dividend_undone_by(node):
+                return self.of(dividend)
             case "*":
                 return left * right if left and right else 0
             case "/":
@@ -83,6 +87,15 @@ class Magnitudes:
             case ">>":
                 return left
         return self._sizes.unknown
+
+    def _dividend_undone_by(self, product: ir.Binary) -> ir.Expression | None:
+        """The `i` of `row * width`, where `row` is `i / width`."""
+        for quotient, factor in permutations(map(variable_of, (product.left, product.right))):
+            match self._origins.of(quotient) if quotient and factor else None:
+                case [ir.Binary(operator="/", left=dividend, right=divisor)]:
+                    if variable_of(divisor) is factor:
+                        return dividend
+        return None
 
     def _of_variable(self, variable: ir.Variable) -> float:
         if variable not in self._variables:

@@ -86,10 +86,13 @@ def _is_meant(conversion: ir.Cast, tree: Tree) -> bool:
 
 
 def _is_divided(conversion: ir.Cast, tree: Tree) -> bool:
-    """Whether a division needs the high bits, before the result is cut back to fewer."""
-    for _, above in tree.steps_up(conversion):
+    """Whether a division needs the high bits, before the result is cut back to fewer.
+
+    In `int share = (long)part * (rows * columns) / parts` they are for the outer product.
+    """
+    for below, above in tree.steps_up(conversion):
         if not isinstance(above, ir.Binary | ir.Cast) or not _has_bytes(above, 8):
             break
-        if isinstance(above, ir.Binary) and above.operator in ("/", "%", ">>"):
-            return True
+        if isinstance(above, ir.Binary) and above.operator not in ("+", "-"):
+            return above.operator in ("/", "%", ">>") and above.left is below
     return False
