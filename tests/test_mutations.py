@@ -2,9 +2,16 @@
 
 from generated.mutations import failures, mutated
 
+import cudalint
+
 
 def test_mutated_fixtures_are_checked_to_the_end():
     assert failures(range(40), jobs=1) == []
+
+
+def test_a_goto_with_no_label_is_one_lost_statement(project):
+    project({"a.cu": "__global__ void k(float* a) { if (*a) goto done; *a = 0: done; }"})
+    assert [each.status for each in cudalint.check().kernels] == ["partial"]
 
 
 def test_a_seed_decides_the_mutation():

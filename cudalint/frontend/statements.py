@@ -50,6 +50,8 @@ def lower_statement(context: Context, cursor: Cursor) -> ir.Statement:
             return ir.Return(span, context.expression(parts[0]) if parts else None)
         case kinds.BREAK | kinds.CONTINUE:
             return ir.Jump(span, "break" if cursor.kind == kinds.BREAK else "continue")
+        case kinds.GOTO | kinds.LABEL if not parts:
+            return ir.Evaluate(span, context.lose(span, "its label or statement did not parse"))
         case kinds.GOTO:
             label = clang.spelling(parts[0])
             if label in context.scope.labels:
