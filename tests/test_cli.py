@@ -114,7 +114,7 @@ def test_preprocessor_options(project, command):
     ("options", "message"),
     [
         (["--select", "bank-conflicts"], "did you mean `bank-conflict`?"),
-        (["--arch", "sm_35"], "unknown architecture `sm_35`"),
+        (["--arch", "sm_35"], "`sm_35` is too old"),
         (["--block", "0"], "`0` is not a shape"),
         (["--block", "a,b"], "`a,b` is not a shape"),
         (["--block", "64,64"], "no GPU runs a block of 64x64x1"),

@@ -23,7 +23,8 @@ OF_CORRECTNESS = {
     *("divergent-barrier", "shared-race", "missing-syncwarp", "invalid-launch", "index-overflow"),
 }
 OF_THE_LAUNCH = {"partial-warp"}
-OF_MACHINE_CODE = [name for name in RULE_NAMES if name not in OF_CORRECTNESS | OF_THE_LAUNCH]
+NOT_OF_SPEED = {*OF_CORRECTNESS, *OF_THE_LAUNCH, "unused-suppression"}
+OF_MACHINE_CODE = [name for name in RULE_NAMES if name not in NOT_OF_SPEED]
 
 pytestmark = pytest.mark.skipif(not find_nvcc(), reason="nvcc is not installed")
 

@@ -1,5 +1,6 @@
 """Takes random kernels through random rewrites, and judges each result."""
 
+import re
 import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -112,6 +113,19 @@ def _spec(chance: Random, kernel: RandomKernel, family: str, *, may_name_line: b
         case "unroll-unmerge":
             return f"unroll-unmerge:factor={chance.choice([2, 2, 3])}{line}"
         case "chain":
-            steps = (chance.choice(GENERAL[:-1]) for _ in range(2))
-            return "+".join(_spec(chance, kernel, step, may_name_line=False) for step in steps)
+            first = _spec(chance, kernel, chance.choice(GENERAL[:-1]), may_name_line=False)
+            second = _spec(chance, kernel, chance.choice(GENERAL[:-1]), may_name_line=False)
+            is_usable = _fits_block([first, second], kernel)
+            return f"{first}+{second}" if is_usable else _spec(chance, kernel, family)
     return PATTERNED[family].spec if family in PATTERNED else family
+
+
+def _fits_block(specs: Sequence[str], kernel: RandomKernel) -> bool:
+    """If not, the check that coarsening adds for a run-time block rightly ends the program."""
+    extents = dict(zip("xyz", kernel.block, strict=True))
+    for spec in specs:
+        if found := re.fullmatch(r"coarsen:factor=(\d+),axis=(\w)(?:,stride=(\d+))?", spec):
+            if extents[found[2]] % (int(found[1]) * int(found[3] or 1)):
+                return False
+            extents[found[2]] //= int(found[1])
+    return True

@@ -82,8 +82,10 @@ async def test_the_loop_at_the_cursor_can_be_unrolled_or_staged(start):
 async def test_a_finding_can_be_silenced(start, ending):
     editor = await start({"a.cu": STRIDED.replace("= 0;", "= 0;" + ending)})
     await editor.open("a.cu")
-    await editor.take(titled(await editor.actions("a.cu", "a[2", ["quickfix"]), "Silence"))
-    assert await editor.diagnostics("a.cu") == []
+    actions = await editor.actions("a.cu", "a[2", ["quickfix"])
+    await editor.take(titled(actions, "Silence uncoalesced-access"))
+    left = [each.code for each in await editor.diagnostics("a.cu")]
+    assert left == ["unused-suppression"] * ("slow-math" in ending)
     assert editor.texts["a.cu"].count("cudalint") == 1
 
 

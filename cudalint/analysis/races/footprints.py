@@ -1,6 +1,7 @@
 """Which threads are on which words, and where two accesses meet."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ Footprint = dict[Hashable, int]
 """The threads on each word. Words are equal only if they are so for all values of the symbols."""
 
 _CLASHES_TO_TRY = 2
+_ROWS_KEPT = 64
 
 
 class Clash(NamedTuple):
@@ -27,6 +29,10 @@ class Clash(NamedTuple):
 
 def footprint(offset: Polynomial, size: int, threads: int, word_size: int) -> Footprint:
     monomials = sorted(monomial for monomial in offset.terms if monomial)
+    if all(isinstance(offset.terms[each], int) for each in monomials):
+        only_row = frozenset((each, offset.terms[each]) for each in monomials)
+        words = _words_in_a_row(offset.known_part, size, threads, word_size, bool(only_row))
+        return {(only_row, byte): users for byte, users in words.items()}
     columns = [lanes.each(offset.terms[monomial]) for monomial in monomials]
     rows: dict[tuple[int, ...], Hashable] = {}
     found: Footprint = {}
@@ -47,6 +53,19 @@ def footprint(offset: Polynomial, size: int, threads: int, word_size: int) -> Fo
             continue
         for byte in range(start, start + size, word_size):
             found[row, byte] = found.get((row, byte), 0) | 1 << thread
+    return found
+
+
+@lru_cache(_ROWS_KEPT)
+def _words_in_a_row(
+    starts: lanes.PerThread, size: int, threads: int, word_size: int, may_be_negative: bool
+) -> dict[int, int]:
+    """The usual case, in which all threads agree on the symbolic part."""
+    found: dict[int, int] = {}
+    for thread, start in zip(range(threads.bit_length()), lanes.each(starts), strict=False):
+        if threads >> thread & 1 and (start >= 0 or may_be_negative):
+            for byte in range(start, start + size, word_size):
+                found[byte] = found.get(byte, 0) | 1 << thread
     return found
 
 

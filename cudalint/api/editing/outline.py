@@ -85,6 +85,7 @@ class Outline:
             self._cuts = [_Cut(0, len(data))]  # The braces may well match once it is preprocessed.
             self._code = b""
         self.parts = list(self._parts())
+        self._bearing: dict[tuple[str, frozenset[str]], list[Part]] = {}
 
     @cached_property
     def repaired(self) -> bytes:
@@ -109,8 +110,13 @@ class Outline:
     def function_names(self) -> set[str]:
         return {each.name for each in self.parts if each.name}
 
-    def bearing_on(self, kernel: str, functions: Iterable[str]) -> list[Part]:
+    def bearing_on(self, kernel: str, functions: frozenset[str]) -> list[Part]:
         """In order. Of the other kernels there are only the heads, which launches must match."""
+        if (kernel, functions) not in self._bearing:
+            self._bearing[kernel, functions] = self._parts_for(kernel, functions)
+        return self._bearing[kernel, functions]
+
+    def _parts_for(self, kernel: str, functions: Iterable[str]) -> list[Part]:
         wanted = {*functions, *self._callers_of(kernel), *self._context_words} & self.function_names
         waiting = list(wanted)
         for name in waiting:

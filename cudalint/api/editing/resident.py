@@ -7,12 +7,14 @@ import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from typing import NamedTuple, NoReturn
 
 from cudalint.api.workers import live_as_a_worker, outcome_of
 from cudalint.rules import RULE_NAMES, rule_named
 
 _OUTPUT = 3
+_JOBS_BETWEEN_FULL_COLLECTIONS = 50
 _sending = threading.Lock()
 
 
@@ -39,9 +41,10 @@ def serve() -> NoReturn:
 def _answer_each() -> None:
     gc.disable()
     with suppress(EOFError):
-        while job := pickle.load(sys.stdin.buffer):
-            _send(outcome_of(job))
-            gc.collect()  # Between jobs, where nobody waits for it.
+        for done in count(1):
+            _send(outcome_of(pickle.load(sys.stdin.buffer)))
+            # Between jobs, and mostly of the newest objects, since the next job may be waiting.
+            gc.collect(0 if done % _JOBS_BETWEEN_FULL_COLLECTIONS else 2)
 
 
 def _send(message: object) -> None:
