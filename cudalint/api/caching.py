@@ -46,8 +46,6 @@ class Cache:
     def put(self, target: Target, report: Report, trail: Trail) -> None:
         if any(self._stamp(path) is None for path in trail.files):
             return
-        if any(COMPUTED_INCLUDE.search(target.project.sources[x].data) for x in trail.files):
-            return  # There is no telling which new file would change it.
         paths, listing = sorted(trail.files), ""
         if trail.texts:
             listing, stamps = self._stamps(target.project)
@@ -55,6 +53,9 @@ class Cache:
                 self._listed.add(listing)
                 self._store.put(listing, stamps)
         entry = {"files": paths, "texts": sorted(trail.texts), "listing": listing, "report": report}
+        if any(COMPUTED_INCLUDE.search(target.project.sources[each].data) for each in paths):
+            # There is no telling which new file an `#include MACRO` would lead to.
+            entry["all_files"] = digest(target.project.listing.files)
         self._store.put(self._key(target), entry | {"digest": self._digest(target, paths)})
 
     def _key(self, target: Target) -> str:
@@ -67,6 +68,8 @@ class Cache:
 
     def _holds(self, entry: Any, target: Target) -> bool:
         if entry["digest"] != self._digest(target, entry["files"]):
+            return False
+        if "all_files" in entry and entry["all_files"] != digest(target.project.listing.files):
             return False
         if not entry["texts"]:
             return True

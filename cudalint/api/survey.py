@@ -15,7 +15,6 @@ from cudalint.frontend.load import Request, load_unit
 from cudalint.project.discovery import is_header
 from cudalint.project.paths import distance
 from cudalint.source import SourceFile, Span
-from cudalint.source.lexing import LAUNCH_TEXT
 
 _MOST_UNITS = 8
 """How many other translation units are parsed for the sake of one file."""
@@ -95,7 +94,7 @@ def survey_with_launches(
 
 def launched_in(source: SourceFile) -> set[str]:
     """Words that lead to the functions that launch. It only narrows what is lowered."""
-    if not LAUNCH_TEXT.search(source.data):
+    if not source.may_launch:
         return set()
     code = source.code
     names = {name[::-1] for name in _LAUNCHED_BACKWARDS.findall(code[::-1])}

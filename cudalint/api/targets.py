@@ -16,7 +16,7 @@ from cudalint.project.discovery import CUDA_SUFFIXES, is_header
 from cudalint.project.ignoring import GitIgnore
 from cudalint.project.paths import upwards
 from cudalint.source import read_source
-from cudalint.source.lexing import LAUNCH_TEXT, WORD
+from cudalint.source.lexing import WORD
 
 
 class Target(NamedTuple):
@@ -88,8 +88,8 @@ class Elsewhere:
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str) or path in self._checked:
             return path in self._checked
-        target, data = self._target, self._target.project.sources[path].data
-        if b"__global__" not in data and not LAUNCH_TEXT.search(data):
+        target, source = self._target, self._target.project.sources[path]
+        if b"__global__" not in source.data and not source.may_launch:
             return False
         own, ours = (
             target.project.settings.for_folder(os.path.dirname(path)),

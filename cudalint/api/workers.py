@@ -1,4 +1,4 @@
-"""Running each job in a process of its own, so that a crash or a hang costs only that job."""
+"""Running jobs in other processes, so that a crash or a hang costs only that job."""
 
 import gc
 import os
@@ -9,9 +9,10 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, NoReturn, TypeAlias, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from cudalint.errors import CudalintError
 
@@ -23,6 +24,8 @@ TIME_LIMIT = 300.0
 MEMORY_LIMIT = 2 << 30
 """In bytes, for one job. A few lines of macros can expand to any size."""
 
+_BYTES_TO_RETIRE_AT = 150 << 20
+_NUMBER_BYTES = 4
 _OUT_OF_MEMORY = 12
 _SECONDS_BETWEEN_LOOKS = 0.25
 _STACK_BYTES = 255 << 20
@@ -42,11 +45,40 @@ def _ignore(*_: object) -> None:
     pass
 
 
-class _Child(NamedTuple):
-    position: int
-    pid: int
-    deadline: float
-    output: bytearray
+class _Child:
+    """A fork that takes one task after another, since a fresh one is slow to warm up."""
+
+    def __init__(self, tasks: Sequence[Callable[[], object]], others: "Iterable[_Child]") -> None:
+        (self.answers, answering), (asked, self._asking) = os.pipe(), os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            # It ends once nobody is left to ask it anything.
+            for each in (self, *others):
+                os.close(each._asking)
+            live_as_a_worker(partial(_answer_each, tasks, asked, answering), minds_memory=True)
+        os.close(answering)
+        os.close(asked)
+
+    def start(self, position: int) -> None:
+        self.position, self.deadline = position, time.monotonic() + TIME_LIMIT
+        with suppress(BrokenPipeError):  # Its end is seen when it is read.
+            os.write(self._asking, position.to_bytes(_NUMBER_BYTES))
+
+    def answer(self) -> tuple[Any, bool] | None:
+        """The result, and whether it will take another task. None if it has died."""
+        try:
+            with open(self.answers, "rb", closefd=False) as file:
+                answer: tuple[Any, bool] = pickle.load(file)
+        except (EOFError, pickle.UnpicklingError):
+            return None
+        return answer
+
+    def end(self, *, kill: bool = True) -> int:
+        os.close(self.answers)
+        os.close(self._asking)
+        if kill:
+            os.kill(self._pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
 def run_each(
@@ -68,28 +100,28 @@ def run_forked(
     tasks: Sequence[Callable[[], Result]], at_once: int, on_result: Listener[Result] = _ignore
 ) -> list[Result | Failure]:
     results: dict[int, Result | Failure] = {}
-    waiting = deque(enumerate(tasks))
-    running: dict[int, _Child] = {}
+    waiting = deque(range(len(tasks)))
+    busy: list[_Child] = []
     try:
-        while waiting or running:
-            while waiting and len(running) < at_once:
-                pipe, child = _fork(*waiting.popleft())
-                running[pipe] = child
-            patience = min(child.deadline for child in running.values()) - time.monotonic()
-            ready, _, _ = select.select(running, (), (), max(patience, 0))
-            for pipe, child in list(running.items()):
-                if pipe in ready and (data := os.read(pipe, 1 << 16)):
-                    child.output.extend(data)
-                elif pipe in ready:
-                    results[child.position] = _decoded(child.output, _reap(pipe, running))
-                elif child.deadline <= time.monotonic():
-                    _reap(pipe, running, kill=True)
-                    results[child.position] = timed_out()
-                if child.position in results:
-                    on_result(child.position, results[child.position])
+        while waiting or busy:
+            while waiting and len(busy) < at_once:
+                busy.append(_Child(tasks, busy))
+                busy[-1].start(waiting.popleft())
+            patience = min(child.deadline for child in busy) - time.monotonic()
+            ready, _, _ = select.select([each.answers for each in busy], (), (), max(patience, 0))
+            for child in [x for x in busy if x.answers in ready or x.deadline <= time.monotonic()]:
+                position, answer = child.position, child.answers in ready and child.answer()
+                if answer and answer[1] and waiting:
+                    child.start(waiting.popleft())
+                else:
+                    busy.remove(child)
+                    status = child.end(kill=answer is not None)
+                    answer = answer or (crashed(status) if answer is None else timed_out(), False)
+                results[position] = answer[0]
+                on_result(position, answer[0])
     finally:
-        for pipe in list(running):
-            _reap(pipe, running, kill=True)
+        for child in busy:
+            child.end()
     return [results[position] for position in range(len(tasks))]
 
 
@@ -134,13 +166,14 @@ def serve() -> NoReturn:
     _work(pickle.load(sys.stdin.buffer), os.dup(sys.stdout.fileno()))
 
 
-def _fork(position: int, task: Callable[[], object]) -> tuple[int, _Child]:
-    pipe, childs_end = os.pipe()
-    pid = os.fork()
-    if pid == 0:
-        _work(task, childs_end)
-    os.close(childs_end)
-    return pipe, _Child(position, pid, time.monotonic() + TIME_LIMIT, bytearray())
+def _answer_each(tasks: Sequence[Callable[[], object]], asked: int, answering: int) -> None:
+    with open(answering, "wb") as file:
+        while request := os.read(asked, _NUMBER_BYTES):
+            outcome = outcome_of(tasks[int.from_bytes(request)])
+            is_fit = not isinstance(outcome, Failure) and _peak_bytes() < _BYTES_TO_RETIRE_AT
+            file.write(pickle.dumps((outcome, is_fit)))
+            file.flush()
+            gc.collect(0)
 
 
 def _work(task: Callable[[], object], output: int) -> NoReturn:
@@ -188,15 +221,7 @@ def _peak_bytes() -> int:
     return getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def _reap(pipe: int, running: dict[int, _Child], *, kill: bool = False) -> int:
-    pid = running.pop(pipe).pid
-    os.close(pipe)
-    if kill:
-        os.kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def _decoded(output: bytes | bytearray, status: int) -> Result | Failure:
+def _decoded(output: bytes, status: int) -> Result | Failure:
     if status == 0 and output:
         result: Result = pickle.loads(output)
         return result

@@ -12,7 +12,7 @@ from cudalint.project.listing import Listing
 from cudalint.project.paths import distance
 from cudalint.source import SourceFile
 
-COMPUTED_INCLUDE = re.compile(rb"#[ \t]*include[ \t]+([A-Za-z_]\w*)")
+COMPUTED_INCLUDE = re.compile(rb"#[ \t]*include[ \t]+([A-Za-z_]\w*+)(?![ \t]+\w)")
 
 _HEADER = rb'(["<])([^">\r\n]+)'
 _INCLUDE = re.compile(rb"#[ \t]*include[ \t]*" + _HEADER)

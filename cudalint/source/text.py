@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cudalint.errors import CudalintError
-from cudalint.source.lexing import DIRECTIVE, code_only, without_comments
+from cudalint.source.lexing import DIRECTIVE, LAUNCH_TEXT, code_only, without_comments
 from cudalint.source.span import Span
 
 CHINESE = "GB18030"
@@ -67,6 +67,10 @@ class SourceFile:
     def code(self) -> bytes:
         """`data` with comments and literals blanked."""
         return code_only(self.data)
+
+    @cached_property
+    def may_launch(self) -> bool:
+        return bool(LAUNCH_TEXT.search(self.data))
 
     @cached_property
     def directives(self) -> list[tuple[Span, str]]:

@@ -186,12 +186,12 @@ class Outline:
         return Part(source.data[start:end], source.position(start), source.position(end).line)
 
 
-@lru_cache(4096)
+@lru_cache(512)
 def _words(text: bytes) -> frozenset[str]:
     return frozenset(_WORD.findall(code_only(text).decode(errors="replace")))
 
 
-@lru_cache(4096)
+@lru_cache(512)
 def _function_name(head: bytes) -> str:
     found = _HEAD.fullmatch(head)
     is_plain = found and b"operator" not in head and not _CALLED_UNNAMED.fullmatch(found[1])
