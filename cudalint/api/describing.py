@@ -6,13 +6,14 @@ from collections.abc import Hashable, Mapping
 from cudalint import ir
 from cudalint.analysis.launch_review import least_shape
 from cudalint.api.launch_checks import LaunchFinding
-from cudalint.api.report import Block, Diagnostic, KernelStatus, Location, Status
+from cudalint.api.report import NO_BLOCK, Block, Diagnostic, KernelStatus, Location, Status
 from cudalint.api.survey import (
     Sighting,
 )
 from cudalint.api.targets import Target
 from cudalint.rules import wording
 from cudalint.rules.evaluation import Evaluation, Observation, worst
+from cudalint.rules.finding import Finding
 from cudalint.source import Span
 
 
@@ -32,7 +33,6 @@ class Describer:
     def diagnostic(self, kernel: ir.Kernel, observation: Observation) -> Diagnostic:
         rule, finding, instance, scenario, shape = observation
         span = finding.site.within(kernel.span.path)
-        start, end = self._locate(span), self._locate(span._replace(start=span.end))
         related = [self._locate(site.within(span.path), text) for text, site in finding.related]
         if (
             finding.site.calls
@@ -50,21 +50,8 @@ class Describer:
                 "the template's arguments are typical, since nothing instantiates it"
             )
         launch = self._locate(scenario.launch, "launched") if scenario.launch else None
-        return Diagnostic(
-            rule=rule,
-            severity=finding.severity,
-            path=start.path,
-            line=start.line,
-            column=start.column,
-            end_line=end.line,
-            end_column=end.column,
-            kernel=kernel.name,
-            message=finding.message,
-            metrics=dict(finding.metrics),
+        return self._of_finding(rule, finding, span, kernel.name)._replace(
             assumptions=tuple(assumptions),
-            fixes=(),
-            label=finding.label,
-            advice=finding.advice,
             instance=instance.name,
             block=Block(shape, scenario.evidence or None, launch),
             related=tuple(related),
@@ -73,7 +60,6 @@ class Describer:
     def of_launch(self, found: LaunchFinding) -> Diagnostic:
         rule, finding, launch = found
         span, kernel = finding.site.span, launch.kernel
-        start, end = self._locate(span, "launched"), self._locate(span._replace(start=span.end))
         verb = "defined" if kernel.is_defined else "declared"
         related = [self._locate(kernel.span, f"`{kernel.name}` is {verb}")]
         for stage in reversed(launch.route[:-1]):
@@ -82,23 +68,9 @@ class Describer:
                     self._locate(stage.exits[0].span, f"called by `{stage.function.name}`")
                 )
         block = launch.blocks[0]
-        return Diagnostic(
-            rule=rule,
-            severity=finding.severity,
-            path=start.path,
-            line=start.line,
-            column=start.column,
-            end_line=end.line,
-            end_column=end.column,
-            kernel=kernel.name,
-            message=finding.message,
-            metrics=dict(finding.metrics),
-            assumptions=tuple(sorted(finding.assumptions)),
-            fixes=(),
-            label=finding.label,
-            advice=finding.advice,
-            instance=kernel.name,
-            block=Block(least_shape(block), None if None in block else "the launch", start),
+        source = None if None in block else "the launch"
+        return self._of_finding(rule, finding, span, kernel.name)._replace(
+            block=Block(least_shape(block), source, self._locate(span, "launched")),
             related=tuple(related),
         )
 
@@ -116,6 +88,28 @@ class Describer:
             reason = f"only {len(results)} of its {instances} instantiations were followed"
         at = self._locate(kernel.name_span)
         return KernelStatus(at.path, kernel.name, at.line, at.column, status, reason)
+
+    def _of_finding(self, rule: str, finding: Finding, span: Span, kernel: str) -> Diagnostic:
+        start, end = self._locate(span), self._locate(span._replace(start=span.end))
+        return Diagnostic(
+            rule=rule,
+            severity=finding.severity,
+            path=start.path,
+            line=start.line,
+            column=start.column,
+            end_line=end.line,
+            end_column=end.column,
+            kernel=kernel,
+            message=finding.message,
+            metrics=dict(finding.metrics),
+            assumptions=tuple(sorted(finding.assumptions)),
+            fixes=(),
+            label=finding.label,
+            advice=finding.advice,
+            instance=kernel,
+            block=NO_BLOCK,
+            related=(),
+        )
 
     def _locate(self, span: Span, message: str = "") -> Location:
         line, column = self._sources[span.path].position(span.start)

@@ -56,7 +56,7 @@ class Index:
         self._includers: dict[str, list[str]] = {}
         self._all_includers: dict[str, list[str]] | None = None
 
-    def preload(self, paths: Iterable[str]) -> None:
+    def preload(self, paths: Iterable[str] = ()) -> None:
         """Does now what the worker for each of these files would otherwise do again."""
         self._all_includers = defaultdict(list)
         for path in self.listing.files:
