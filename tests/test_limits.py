@@ -3,6 +3,8 @@
 import errno
 import os
 import signal
+import time
+from functools import partial
 
 import pytest
 
@@ -25,11 +27,16 @@ def test_a_file_that_is_too_large_is_not_read(project):
 
 
 def test_macros_that_expand_without_end_are_given_up(project, monkeypatch):
-    monkeypatch.setattr(workers, "MEMORY_LIMIT", workers._peak_bytes() + (100 << 20))
+    monkeypatch.setattr(workers, "MEMORY_LIMIT", 100 << 20)
     doublings = "".join(f"#define M{n + 1} (M{n} + M{n})\n" for n in range(40))
     project({"a.cu": doublings + STRIDED.replace("= 0", "= M40").replace("k(", "k(int M0, ")})
     [error] = cudalint.check().errors
     assert error.message.endswith("MB of memory, which is the limit")
+
+
+def test_the_callers_own_memory_does_not_count(monkeypatch):
+    monkeypatch.setattr(workers, "MEMORY_LIMIT", 10 << 20)
+    assert workers.run_forked([partial(time.sleep, 0.4)], 1) == [None]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ TIME_LIMIT = 300.0
 MEMORY_LIMIT = 2 << 30
 """In bytes, for one job. A few lines of macros can expand to any size."""
 
-_BYTES_TO_RETIRE_AT = 150 << 20
+_GROWTH_TO_RETIRE_AT = 120 << 20
 _NUMBER_BYTES = 4
 _OUT_OF_MEMORY = 12
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -167,10 +167,11 @@ def serve() -> NoReturn:
 
 
 def _answer_each(tasks: Sequence[Callable[[], object]], asked: int, answering: int) -> None:
+    most_bytes = _peak_bytes() + _GROWTH_TO_RETIRE_AT
     with open(answering, "wb") as file:
         while request := os.read(asked, _NUMBER_BYTES):
             outcome = outcome_of(tasks[int.from_bytes(request)])
-            is_fit = not isinstance(outcome, Failure) and _peak_bytes() < _BYTES_TO_RETIRE_AT
+            is_fit = not isinstance(outcome, Failure) and _peak_bytes() < most_bytes
             file.write(pickle.dumps((outcome, is_fit)))
             file.flush()
             gc.collect(0)
@@ -203,11 +204,12 @@ def live_as_a_worker(work: Callable[[], None], *, minds_memory: bool = False) ->
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         sys.setrecursionlimit(_DEEPEST_RECURSION)
         threading.stack_size(_STACK_BYTES)
-        thread = threading.Thread(target=work)
+        # A fork starts out as large as the program that called us.
+        thread, most_bytes = threading.Thread(target=work), _peak_bytes() + MEMORY_LIMIT
         thread.start()
         while thread.is_alive():
             thread.join(_SECONDS_BETWEEN_LOOKS if minds_memory else None)
-            if minds_memory and _peak_bytes() > MEMORY_LIMIT:
+            if minds_memory and _peak_bytes() > most_bytes:
                 os._exit(_OUT_OF_MEMORY)
     finally:
         os._exit(0)
