@@ -202,9 +202,8 @@ def _run_clang(path: str, options: ParseOptions, overlays: Mapping[str, bytes]) 
 def _parsed(path: str, words: list[str], texts: Mapping[str, bytes], mode: int) -> int | None:
     flags = list(map(os.fsencode, words))
     files = [clang.UnsavedFile(os.fsencode(name), data, len(data)) for name, data in texts.items()]
-    # Only with its first argument set does an index list instantiations at the top level.
     unit: int | None = clang.parse(
-        clang.create_index(1, 0),
+        _index(),
         os.fsencode(path),
         (c_char_p * len(flags))(*flags),
         len(flags),
@@ -213,6 +212,13 @@ def _parsed(path: str, words: list[str], texts: Mapping[str, bytes], mode: int) 
         mode,
     )
     return unit
+
+
+@cache
+def _index() -> int:
+    # Only with its first argument set does an index list instantiations at the top level.
+    index: int = clang.create_index(1, 0)
+    return index
 
 
 def _prelude_flags(options: ParseOptions) -> list[str]:
