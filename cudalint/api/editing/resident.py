@@ -10,6 +10,7 @@ from importlib import import_module
 from itertools import count
 from typing import NamedTuple, NoReturn
 
+from cudalint.analysis.domain.arithmetic import derived
 from cudalint.api.workers import live_as_a_worker, outcome_of
 from cudalint.rules import RULE_NAMES, rule_named
 
@@ -43,6 +44,7 @@ def _answer_each() -> None:
     with suppress(EOFError):
         for done in count(1):
             _send(outcome_of(pickle.load(sys.stdin.buffer)))
+            derived.cache_clear()  # No later job can meet the same symbols.
             # Between jobs, and mostly of the newest objects, since the next job may be waiting.
             gc.collect(0 if done % _JOBS_BETWEEN_FULL_COLLECTIONS else 2)
 
