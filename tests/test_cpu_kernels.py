@@ -15,6 +15,7 @@ FIXTURES = Path(__file__).parent.parent / "fixtures" / "cpu"
 DEFAULTS = {
     "faults.cu": {"grid": 2, "block": 64, "shared": 256},
     "counts.cu": {"grid": 1, "block": 32, "shared": 1024},
+    "branches.cu": {"grid": 1, "block": 32, "shared": 0},
     "values.cu": {"grid": 1, "block": 64, "shared": 256},
 }
 VARIABLES = {"faults.cu": ("table", "weights")}
@@ -45,7 +46,10 @@ def run():
         kernel = f"__global__ void run(int which, int* a, int* b) {{ switch (which) {{{calls}}} }}"
         text = f'#line 1 "{file}"\n{(FIXTURES / file).read_text()}{kernel}'
         device = portable if portable_fibers else native
-        return device.build(Program(text.encode(), "run", VARIABLES.get(file, ())))
+        variables, counts_branches = VARIABLES.get(file, ()), file == "branches.cu"
+        return device.build(
+            Program(text.encode(), "run", variables, counts_branches=counts_branches)
+        )
 
     def run_case(file, name, portable_fibers=False):
         header = next(line for _, line in cases_in(file)[name] if "void case_" in line)
@@ -109,11 +113,16 @@ def test_a_lock_excludes_threads_that_are_interrupted_while_they_hold_it(run):
     assert run("faults.cu", "lock").buffers["a"].view(np.int32)[0] == 128 * 600
 
 
-@pytest.mark.parametrize("name", cases_in("counts.cu"))
-def test_counts_match_the_comments(run, name):
-    lines = cases_in("counts.cu")[name]
-    expected = {number: settings_in(line) for number, line in lines if "requests=" in line}
-    outcome = run("counts.cu", name)
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [(file, name) for file in ("counts.cu", "branches.cu") for name in cases_in(file)],
+)
+def test_counts_match_the_comments(run, file, name):
+    lines = cases_in(file)[name]
+    expected = {
+        n: settings_in(line) for n, line in lines if re.search("(requests|branches)=", line)
+    }
+    outcome = run(file, name)
     assert outcome.faults == ()
     assert {
         place.line: {field: count for field, count in asdict(counts).items() if count}

@@ -37,6 +37,8 @@ class Program:
     include_folders: tuple[str, ...] = ()
     nvcc_flags: tuple[str, ...] = ()
     """The user's own, for timing and for counting registers."""
+    counts_branches: bool = False
+    """Whether the CPU device fills in `Counts.divergent_branches`."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ class Counts:
     shared_requests: int = 0
     bank_conflicts: int = 0
     """Wavefronts beyond the ideal, so a 32-way request adds 31."""
+    divergent_branches: int = 0
+    """Times that a warp's lanes disagreed on a condition; see `Program.counts_branches`."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cudalint.verify.cpu import image, rewrite
 from cudalint.verify.cpu.alignment import vector_sites
+from cudalint.verify.cpu.branch_syntax import branch_edits
 from cudalint.verify.cpu.elf import Elf
 from cudalint.verify.cpu.errors import build_error
 from cudalint.verify.cpu.launch_syntax import launch_edits
@@ -48,15 +49,19 @@ def build(
     folder: Path,
     compute_capability: int,
     options: Sequence[str],
+    *,
+    counts_branches: bool = False,
 ) -> Binary:
     """`options` are for the preprocessor. Everything is written to `folder`."""
     preprocessing = [
         f"-D__CUDA_ARCH__={compute_capability * 10}",
         f"-DCUDALINT_CONSTANT_ALIGNMENT={image.CONSTANT_ALIGNMENT}",
         *("-U_FORTIFY_SOURCE", "-isystem", str(INCLUDE_FOLDER)),
-        *("-include", "cudalint/prelude.h", *options, "-x", "c++", _as_operand(source)),
+        *("-include", "cudalint/prelude.h"),
+        *(("-include", "cudalint/branches.h") if counts_branches else ()),
+        *(*options, "-x", "c++", _as_operand(source)),
     ]
-    paths = _compile(toolchain, preprocessing, folder)
+    paths = _compile(toolchain, preprocessing, folder, counts_branches)
     compiled = Elf(folder / "program.o")
     symbols = image.own_symbols(compiled)
     (folder / "layout.ld").write_bytes(os.fsencode(image.linker_script(symbols)))
@@ -81,7 +86,9 @@ def _as_operand(path: Path) -> str:
     return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
-def _compile(toolchain: Toolchain, preprocessing: Sequence[str], folder: Path) -> frozenset[str]:
+def _compile(
+    toolchain: Toolchain, preprocessing: Sequence[str], folder: Path, counts_branches: bool
+) -> frozenset[str]:
     """Writes `program.o`, and returns the paths of the user's files."""
     compiler = [toolchain.compiler, *toolchain.flags.language]
     result = run_tool([*compiler, "-E", *preprocessing], Path())
@@ -93,8 +100,10 @@ def _compile(toolchain: Toolchain, preprocessing: Sequence[str], folder: Path) -
             *rewrite.shared_memory_edits(code),
             *rewrite.noinline_edits(code),
             *launch_edits(code),
+            *(branch_edits(text, code) if counts_branches else ()),
         ]
         (folder / "program.ii").write_bytes(rewrite.apply_edits(text, edits))
+        compiler += toolchain.flags.branch_counting if counts_branches else ()
         result = run_tool([*compiler, *toolchain.flags.instrumentation, "-c", "program.ii"], folder)
     if result.returncode:
         raise build_error(result.stderr, paths)

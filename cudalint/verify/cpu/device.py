@@ -44,7 +44,14 @@ class CpuDevice:
         source = folder / "kernel.cu"
         source.write_bytes(program.text + _entry(program))
         options = [f"-I{os.path.abspath(each)}" for each in program.include_folders]
-        binary = build(self._toolchain, source, folder, self.compute_capability, options)
+        binary = build(
+            self._toolchain,
+            source,
+            folder,
+            self.compute_capability,
+            options,
+            counts_branches=program.counts_branches,
+        )
         return CpuExecutable(binary, program.variables)
 
     def __enter__(self) -> "CpuDevice":

@@ -8,6 +8,7 @@ class Flags:
     language: tuple[str, ...]
     """For the preprocessor too, since some of these define macros."""
     instrumentation: tuple[str, ...]
+    branch_counting: tuple[str, ...] = ()
 
 
 _LANGUAGE = (
@@ -28,6 +29,9 @@ GCC = Flags(
         *(*_INSTRUMENTATION, "-fstack-clash-protection", "-fsanitize-coverage=trace-pc"),
         *("-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1"),
     ),
+    # The end of a function then counts as reachable. Otherwise, if its only `return` is in a loop,
+    # the caller's next statements are moved into that loop, where lanes have not reconverged.
+    ("-fsanitize=unreachable",),
 )
 
 # Clang has no level that inlines without also moving code.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -19,8 +19,25 @@ def user_paths(preprocessed: bytes) -> frozenset[str]:
     return frozenset(
         os.fsdecode(re.sub(rb"\\(.)", rb"\1", path))
         for path, flags in set(_LINE_MARKER.findall(b"\n" + preprocessed))
-        if _SYSTEM_HEADER_FLAG not in flags and not path.startswith(b"<")
+        if _is_users(path, flags)
     )
+
+
+def user_spans(preprocessed: bytes) -> Iterator[tuple[int, int]]:
+    """Where the text of those files starts and ends."""
+    start = None
+    for marker in _LINE_MARKER.finditer(preprocessed):
+        if _is_users(marker[1], marker[2]):
+            start = marker.end() if start is None else start
+        elif start is not None:
+            yield start, marker.start()
+            start = None
+    if start is not None:
+        yield start, len(preprocessed)
+
+
+def _is_users(path: bytes, flags: bytes) -> bool:
+    return _SYSTEM_HEADER_FLAG not in flags and not path.startswith(b"<")
 
 
 class Places:

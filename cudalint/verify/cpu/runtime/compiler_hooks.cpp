@@ -61,6 +61,18 @@ template <class T> bool compare_and_swap(T* address, T* expected, T desired, Sit
 
 extern "C" {
 
+// Null unless the program includes `branches.h`.
+__attribute__((weak)) void cudalint_counts_branches();
+
+// It takes nothing from the lane's turn, so that threads interleave as they do without it.
+bool cudalint_branch(Word value) {
+  if (Thread* thread = running) {
+    thread->site = CUDALINT_CALLER;
+    thread->trace->add({{thread->site, thread->call_depth, 0, EventKind::branch}, value});
+  }
+  return value != 0;
+}
+
 void __tsan_init() {}
 
 #define CUDALINT_ACCESS_HOOKS(bytes)                                                               \
@@ -148,6 +160,9 @@ void __tsan_atomic_signal_fence(int) {}
 void __tsan_func_entry(void* caller) {
   if (!running) return;
   Thread& thread = *running;
+  // Lanes then enter a function together only if they come from the same call.
+  if (cudalint_counts_branches)
+    thread.trace->add({{site_at(address_of(caller)), thread.call_depth, 0, EventKind::call}, 0});
   if (thread.call_depth < tracked_calls)
     thread.callers[thread.call_depth] = site_at(address_of(caller));
   thread.call_depth += 1;
@@ -175,6 +190,8 @@ void __sanitizer_cov_trace_pc() {
   thread.trace->add({{site, thread.call_depth, 0, EventKind::loop_repeats}, 0});
   if (--thread.events_left_in_turn <= 0) suspend();
 }
+
+void __ubsan_handle_builtin_unreachable(void*) { cudalint_trap(); }
 
 // GCC may test a pointer before adding a constant to it, so this alone is not a fault.
 void __ubsan_handle_type_mismatch_v1(const AlignmentCheck* check, void* pointer) {

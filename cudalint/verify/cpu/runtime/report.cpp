@@ -58,8 +58,9 @@ void report_totals() {
     dprintf(report_file, "usage %d %zu %d %d\n", region->id, region->used_end, region->is_written,
             region->has_float_atomics);
   for (const SiteCounts& each : counts_by_site)
-    dprintf(report_file, "counts %zu %llu %llu %llu %llu\n", code_at(each.site),
-            each.global_requests, each.sectors, each.shared_requests, each.bank_conflicts);
+    dprintf(report_file, "counts %zu %llu %llu %llu %llu %llu\n", code_at(each.site),
+            each.global_requests, each.sectors, each.shared_requests, each.bank_conflicts,
+            each.divergent_branches);
 }
 
 std::string describe_thread(unsigned rank, Shape block_index) {

@@ -65,8 +65,18 @@ unsigned conflicts_of(const Address* addresses, unsigned lanes, Size bytes) {
   return conflicts;
 }
 
+bool are_equal(const Address* values, unsigned lanes) {
+  bool equal = true;
+  for_each_bit(lanes, [&](unsigned lane) { equal &= values[lane] == values[lowest(lanes)]; });
+  return equal;
+}
+
 void count_request(Event::Step step, const Address* addresses, unsigned lanes) {
-  if (step.kind == EventKind::loop_repeats) return;
+  if (step.kind >= EventKind::loop_repeats) {
+    if (step.kind == EventKind::branch && !are_equal(addresses, lanes))
+      counts_at(step.site).divergent_branches += 1;
+    return;
+  }
   SiteCounts& counts = counts_at(step.site);
   if (step.kind == EventKind::global_access) {
     counts.global_requests += 1;

@@ -7,7 +7,7 @@
 
 namespace cudalint {
 
-enum class EventKind : std::uint8_t { global_access, shared_access, loop_repeats };
+enum class EventKind : std::uint8_t { global_access, shared_access, loop_repeats, branch, call };
 
 struct Event {
   // Lanes with equal steps are at the same point of the program.
@@ -18,6 +18,7 @@ struct Event {
     std::uint8_t bytes;
     EventKind kind;
   } step;
+  // For `branch`, the value that decides it.
   Address address;
 };
 
@@ -42,7 +43,7 @@ struct WarpTrace {
 
 struct SiteCounts {
   Site site;
-  Word global_requests, sectors, shared_requests, bank_conflicts;
+  Word global_requests, sectors, shared_requests, bank_conflicts, divergent_branches;
 };
 
 inline std::vector<SiteCounts> counts_by_site;

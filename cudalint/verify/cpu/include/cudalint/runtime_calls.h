@@ -51,6 +51,9 @@ void cudalint_atomic_end(void* address, const void* new_value, cudalint::Size);
 void cudalint_fence(bool reaches_other_blocks);
 void cudalint_copy_aligned(void* to, const void* from, cudalint::Size, cudalint::Size zero_fill);
 
+// Records the value of a condition or selector, and returns whether it is other than zero.
+bool cudalint_branch(cudalint::Word value);
+
 [[noreturn]] void cudalint_trap();
 long long cudalint_clock();
 
