@@ -85,16 +85,16 @@ def _planner(pair: Pair, given: Given, nvcc_flags: Sequence[str]) -> Planner | s
         return pair.problem
     first, second = pair.versions
     try:
-        original = _prepared(first, nvcc_flags)
-        candidate = original if second.instance is first.instance else _prepared(second, nvcc_flags)
+        original = prepared(first, nvcc_flags)
+        candidate = original if second.instance is first.instance else prepared(second, nvcc_flags)
     except CudalintError as error:
         return str(error)
     return Planner(
-        original, candidate, naming.resolved(original, _with_settings(given, pair.versions))
+        original, candidate, naming.resolved(original, with_settings(given, pair.versions))
     )
 
 
-def _prepared(version: Version, nvcc_flags: Sequence[str]) -> Side:
+def prepared(version: Version, nvcc_flags: Sequence[str]) -> Side:
     target, (unit, kernel, launches), instance = version
     options, sources = target.parse_options(unit.path), target.project.sources
     own = launches.get(instance.function, ())
@@ -103,7 +103,7 @@ def _prepared(version: Version, nvcc_flags: Sequence[str]) -> Side:
     return prepare(unit, kernel, instance, own, options, sources, nvcc_flags)
 
 
-def _with_settings(given: Given, versions: tuple[Version, Version]) -> Given:
+def with_settings(given: Given, versions: tuple[Version, Version]) -> Given:
     own = [version.target.options.for_kernel(version.sighting.kernel) for version in versions]
     first, second = (
         GivenLaunch(

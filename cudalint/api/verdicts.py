@@ -94,6 +94,9 @@ class Verification:
 def _json(result: Result) -> object:
     fields = asdict(result)
     fields["speedup"] = result.speedup
+    for side in (run[each] for run in fields["runs"] for each in ("original", "candidate")):
+        if side and side["counts"]:
+            del side["counts"]["divergent_branches"]  # Verify does not have them counted.
     if result.timing:
         fields["timing"]["words"] = result.timing.words
     if result.resources:

@@ -73,8 +73,8 @@ def verify(
         raise CudalintError(
             "choose one candidate: a rewrite with --apply, or another with --against"
         )
-    first = _given_launch(grid, block, shared)
-    second = _given_launch(against_grid, against_block, None)
+    first = given_launch(grid, block, shared)
+    second = given_launch(against_grid, against_block, None)
     written = {name: parse_argument(name, str(value)) for name, value in (arguments or {}).items()}
     overrides = overrides_of(None, (), include, defines, arch, None, build)
     if not isinstance(target := path, Target):
@@ -104,7 +104,7 @@ def verify(
     )
 
 
-def _given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaunch:
+def given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaunch:
     blocks, threads = (None if each is None else parse_shape(each) for each in (grid, block))
     combine(ProjectSettings(), Overrides(block=threads))
     return GivenLaunch(blocks, threads, shared)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from cudalint import __version__
+from cudalint.errors import CudalintError
 
 _SPEC = "NAME[:KEY=VALUE,...]; repeat it, or join specs with +, to chain them"
 
@@ -27,6 +28,7 @@ def build_parser() -> ArgumentParser:
     )
     _add_check(commands.add_parser("check", help="report slow and broken patterns in kernels"))
     _add_explain(commands.add_parser("explain", help="describe a rule or rewrite, or list them"))
+    _add_cost(commands.add_parser("cost", help="count sectors, bank conflicts and divergence"))
     _add_rewrite(commands.add_parser("rewrite", help="apply rewrites to a kernel and its launches"))
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
     server = commands.add_parser("server", help="run the language server, for an editor")
@@ -34,6 +36,17 @@ def build_parser() -> ArgumentParser:
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
     doctor.add_argument("--format", choices=("text", "json"), default="text")
     return parser
+
+
+def named_values(texts: list[str]) -> dict[str, str]:
+    """Of each `--arg`."""
+    values = {}
+    for text in texts:
+        name, has_value, value = text.partition("=")
+        if not name or not has_value:
+            raise CudalintError(f"--arg needs NAME=VALUE, not `{text}`")
+        values[name] = value
+    return values
 
 
 def _add_check(parser: ArgumentParser) -> None:
@@ -52,6 +65,17 @@ def _add_check(parser: ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="neither use nor keep earlier results")
     _add_source_options(parser)
     add("--block", metavar="X[,Y[,Z]]", help="the block shape, whatever the launches say")
+
+
+def _add_cost(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE")
+    add("--kernel", metavar="K", help="only this kernel, or instantiation")
+    add("--simulate", action="store_true", help="measure the totals, by running it on the CPU")
+    add("--format", choices=("text", "json", "html"), default="text")
+    _add_launch_options(parser)
+    add("--timeout", type=float, default=120, metavar="SECONDS", help="for a run (default: 120)")
+    _add_source_options(parser)
 
 
 def _add_rewrite(parser: ArgumentParser) -> None:
@@ -74,17 +98,7 @@ def _add_verify(parser: ArgumentParser) -> None:
     add("--against-kernel", metavar="K", help="the candidate's name, if it differs")
     add("--device", choices=("auto", "gpu", "cpu"), default="auto")
     add("--format", choices=("text", "json"), default="text")
-    add(
-        "--arg",
-        dest="arguments",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="a number, FILE.npy, LOW..HIGH or a generator; an array may end in [COUNT]",
-    )
-    add("--grid", metavar=shape, help="for both sides, whatever the launches say")
-    add("--block", metavar=shape, help="likewise")
-    add("--shared", type=int, metavar="BYTES", help="likewise, of dynamic shared memory")
+    _add_launch_options(parser)
     add("--against-grid", metavar=shape, help="for the candidate alone")
     add("--against-block", metavar=shape, help="likewise")
     add("--tolerance", type=float, metavar="X", help="how far floats may differ, as a fraction")
@@ -101,6 +115,21 @@ def _add_verify(parser: ArgumentParser) -> None:
     )
     add("--no-resources", action="store_true", help="do not ask nvcc for registers and occupancy")
     _add_source_options(parser)
+
+
+def _add_launch_options(parser: ArgumentParser) -> None:
+    add, shape = parser.add_argument, "X[,Y[,Z]]"
+    add(
+        "--arg",
+        dest="arguments",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a number, FILE.npy, LOW..HIGH or a generator; an array may end in [COUNT]",
+    )
+    add("--grid", metavar=shape, help="the grid, whatever the launches say")
+    add("--block", metavar=shape, help="likewise, the block")
+    add("--shared", type=int, metavar="BYTES", help="likewise, of dynamic shared memory")
 
 
 def _add_source_options(parser: ArgumentParser) -> None:

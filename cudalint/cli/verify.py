@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from cudalint.api.phrases import shape_text
 from cudalint.api.verdicts import Result, RunSummary, SideRun
 from cudalint.api.verifying import verify
+from cudalint.cli.arguments import named_values
 from cudalint.cli.rewrite import refusal_text
 from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
-from cudalint.errors import CudalintError
 
 _STYLES = {
     "equivalent": "success",
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
             apply=options.apply,
             fixes=not (options.apply or options.against or options.against_kernel),
             device=options.device,
-            arguments=dict(map(_name_and_value, options.arguments)),
+            arguments=named_values(options.arguments),
             grid=options.grid,
             block=options.block,
             shared=options.shared,
@@ -62,13 +62,6 @@ def run(options: Namespace) -> int:
         for refusal in verification.refusals:
             write(refusal_text(refusal, Painter(sys.stderr)), sys.stderr)
     return verification.exit_status
-
-
-def _name_and_value(text: str) -> tuple[str, str]:
-    name, has_value, value = text.partition("=")
-    if not name or not has_value:
-        raise CudalintError(f"--arg needs NAME=VALUE, not `{text}`")
-    return name, value
 
 
 def _table(results: Sequence[Result], paint: Painter) -> Iterator[str]:

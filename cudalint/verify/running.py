@@ -96,13 +96,8 @@ class Runner:
         return self._compared(run, data)
 
     def _run_original(self, case: Case, most_cost: float) -> tuple[Run, dict[str, Bytes]]:
-        for _ in range(_MOST_GROWTHS):
-            data = initial_data(case, self.seed)
-            launch = self._launch(case, 0, data, most_cost)
-            outcome = self.original.run(launch, self.limits)
-            if not sum(extents.grow(case, fault) for fault in outcome.faults):
-                break
-        return Run(case, [launch], [outcome]), data
+        most = most_cost if self.can_skip_blocks else None
+        return run_alone(self.original, case, self.limits, self.seed, most)
 
     def _launch(self, case: Case, side: int, data: Mapping[str, Bytes], most_cost: float) -> Launch:
         call = case.calls[side]
@@ -168,6 +163,20 @@ class Runner:
             for outcome, call in zip(run.outcomes, run.case.calls, strict=True)
         )
         return comparison.rounding_tolerance(layout) if is_summed or self.rounding_differs else 0
+
+
+def run_alone(
+    original: Executable, case: Case, limits: Limits, seed: int, most_cost: float | None
+) -> tuple[Run, dict[str, Bytes]]:
+    """With the data that it was given. Arrays of unknown size grow until they are large enough."""
+    for _ in range(_MOST_GROWTHS):
+        data = initial_data(case, seed)
+        blocks = None if most_cost is None else blocks_to_run(case, case.original, most_cost)
+        launch = pack(case, case.original, data, blocks)
+        outcome = original.run(launch, limits)
+        if not sum(extents.grow(case, fault) for fault in outcome.faults):
+            break
+    return Run(case, [launch], [outcome]), data
 
 
 def _layout(case: Case, name: str) -> Layout:

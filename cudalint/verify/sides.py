@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -105,11 +105,9 @@ def prepare(
             f"`{instance.name}` takes a lambda, a function or a pack as a template argument, "
             "which verify cannot write out"
         )
-    functions = [each for each in ir.reachable(instance.function) if not each.library]
-    nodes = ir.nodes_in(functions)
-    named = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Name))
-    variables = tuple(each for each in named if each.device_name)
-    spans = [each.span for each in functions] + [each.span for each in variables]
+    side = unbuilt(unit, instance, launches, sources)
+    variables = side.variables
+    spans = [each.span for each in _own_functions(instance)] + [each.span for each in variables]
     needed = [span._replace(start=span.end - 1) for span in spans]
     prologue = os.fsencode(definitions(options.defines))
     call = kernel.qualified_name + arguments
@@ -120,8 +118,22 @@ def prepare(
         options.include_folders,
         tuple(nvcc_flags),
     )
+    return replace(side, program=program)
+
+
+def unbuilt(
+    unit: ir.Unit, instance: ir.Instance, launches: Iterable[LaunchSite], sources: Sources
+) -> Side:
+    """With an empty program: enough to work out a launch, and far quicker."""
+    nodes = ir.nodes_in(_own_functions(instance))
+    named = dict.fromkeys(node.variable for node in nodes if isinstance(node, ir.Name))
+    variables = tuple(each for each in named if each.device_name)
     by_place: dict[object, LaunchSite] = {}
     for launch in launches:
         by_place.setdefault(launch.span, launch)
     ordered = tuple(sorted(by_place.values(), key=lambda launch: launch.span))
-    return Side(instance, ordered, variables, unit.records, program, sources)
+    return Side(instance, ordered, variables, unit.records, Program(b"", instance.name), sources)
+
+
+def _own_functions(instance: ir.Instance) -> list[ir.Function]:
+    return [each for each in ir.reachable(instance.function) if not each.library]

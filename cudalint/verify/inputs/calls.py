@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
+from typing import Any
 
 from cudalint import ir
 from cudalint.analysis.architectures import is_valid_block
@@ -80,7 +81,7 @@ def make_call(
 
     None if the original's block is one that no GPU runs. A candidate's is left for the device.
     """
-    passed = _passed_values(side, launch)
+    passed = passed_values(side, launch)
     scalars: dict[str, Scalar] = {}
     regions: dict[Region, str] = {}
     inherited = _inherited(side, original) | _same_sources(passed, original) if original else {}
@@ -88,7 +89,7 @@ def make_call(
         value, chosen = passed.get(leaf.name), given.arguments.get(leaf.name)
         if leaf.is_pointer and value == ZERO and not sizes.trial.keeps_nulls:
             value = None
-        own = None if leaf.is_pointer else _number(value)
+        own = None if leaf.is_pointer else number_in(value)
         if isinstance(chosen, int | float) and not (own is not None and leaf.name in sizes.asked):
             scalars[leaf.name] = chosen
         elif own is not None:
@@ -118,14 +119,23 @@ def make_call(
 
 
 def _is_sized(launch: LaunchSite | None) -> bool:
-    return bool(launch and _shape(launch.grid) and _shape(launch.block))
+    return bool(launch and shape_of(launch.grid) and shape_of(launch.block))
 
 
 def _relaunched(
     original: Call, changes: Sequence[LaunchChange], wanted: GivenLaunch, scalars: dict[str, Scalar]
 ) -> GivenLaunch:
-    """The original's launch as the rewrites would change it. Added arguments go in `scalars`."""
-    shapes = {"grid": original.grid, "block": original.block}
+    """The original's launch as the rewrites would change it."""
+    grid, block = changed_launch(original.grid, original.block, changes, scalars)
+    shared = original.shared_bytes if original.is_shared_known else None
+    return GivenLaunch(wanted.grid or grid, wanted.block or block, shared)
+
+
+def changed_launch(
+    grid: Shape, block: Shape, changes: Sequence[LaunchChange], scalars: dict[str, Any]
+) -> tuple[Shape, Shape]:
+    """The arguments that the changes add go in `scalars`."""
+    shapes = {"grid": grid, "block": block}
     for change in changes:
         if isinstance(change, AxisSwap):
             shapes = {part: change.of(shape) for part, shape in shapes.items()}
@@ -135,12 +145,10 @@ def _relaunched(
         shapes[change.part] = x, y, z
         if change.extent_parameter:
             scalars[change.extent_parameter] = former[change.axis]
-    grid, block = shapes.values()
-    shared = original.shared_bytes if original.is_shared_known else None
-    return GivenLaunch(wanted.grid or grid, wanted.block or block, shared)
+    return shapes["grid"], shapes["block"]
 
 
-def _passed_values(side: Side, launch: LaunchSite | None) -> dict[str, Value]:
+def passed_values(side: Side, launch: LaunchSite | None) -> dict[str, Value]:
     arguments = launch.arguments if launch else ()
     return {
         leaf.name: aggregates.extract(value, leaf.offset, leaf.type)
@@ -153,7 +161,7 @@ def _passed_values(side: Side, launch: LaunchSite | None) -> dict[str, Value]:
     }
 
 
-def _number(value: Value | None) -> int | float | None:
+def number_in(value: Value | None) -> int | float | None:
     match value:
         case Polynomial():
             return concrete(value)
@@ -228,7 +236,7 @@ def _with_geometry(
 ) -> Call | None:
     grid = block = shared = place = None
     if launch:
-        grid, block, place = _shape(launch.grid), _shape(launch.block), launch.span
+        grid, block, place = shape_of(launch.grid), shape_of(launch.block), launch.span
         shared = concrete(launch.shared_bytes)
     elif original and original.launch:
         grid, block, place = original.grid, original.block, original.launch
@@ -260,6 +268,6 @@ def _with_geometry(
     )
 
 
-def _shape(extents: tuple[Polynomial, ...]) -> Shape | None:
+def shape_of(extents: tuple[Polynomial, ...]) -> Shape | None:
     x, y, z = map(concrete, extents)
     return None if x is None or y is None or z is None else (x, y, z)

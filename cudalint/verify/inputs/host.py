@@ -22,6 +22,8 @@ class _Slice(NamedTuple):
     block: set[ir.Variable]
     settable: set[ir.Variable]
     """Those that hold one number throughout, which nothing else decides."""
+    in_floats: set[Span]
+    """Where any is read on the way to a float, as in `ceil((float)(n - k) / 256)`."""
 
 
 def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> LaunchSite | None:
@@ -36,9 +38,16 @@ def evaluate_launch(site: LaunchSite, kernel: ir.Function, sizes: Sizes) -> Laun
         variable, symbol = root_of(node), value.symbol
         if symbol and (needed := on_the_way.get(symbol, by_name.get(symbol.name))) is not None:
             return known(needed)
-        if variable not in variables.all or any(each.is_counter for each in value.origins):
+        if variable not in variables.all:
             return value
+        if any(each.is_counter for each in value.origins):
+            # A float can follow a number, but not a loop's counter.
+            second = concrete(value) if node.span in variables.in_floats else None
+            return value if second is None else known(second)
         name, sizes_block = describe(node), variable in variables.block
+        if value.constant is None and not sizes.invents and name not in sizes.values:
+            sizes.asked.append(name)
+            return value
         if value.constant is None:
             options = symbol.options if symbol else frozenset()
             return known(sizes.choose(name, options, sizes_block=sizes_block))
@@ -104,6 +113,12 @@ def _slice(root: ir.Function, launch: Span, callers: tuple[ir.Function, ...]) ->
         _feeding(_variables_in(launches), flows),
         _feeding(_variables_in(each.block for each in launches), flows),
         (literal | set(root.parameters)) - assigned,
+        {
+            each.span
+            for node in nodes
+            if isinstance(node, ir.Cast) and node.type.kind is ir.Kind.FLOAT
+            for each in ir.walk(node)
+        },
     )
 
 

@@ -28,9 +28,17 @@ class Sizes:
     """Both sides draw on one of these, and so agree on every name that they share."""
 
     def __init__(
-        self, trial: Trial, scale: float, fixed: Mapping[str, int], most_threads: int
+        self,
+        trial: Trial,
+        scale: float,
+        fixed: Mapping[str, int],
+        most_threads: int,
+        *,
+        invents: bool = True,
     ) -> None:
         """`most_threads` limits a value that becomes a block's size along one axis."""
+        self.invents = invents
+        """Otherwise the host's sizes that are not `fixed` stay unknown."""
         self.trial = trial
         self.fixed = dict(fixed)
         self.values = dict(fixed)

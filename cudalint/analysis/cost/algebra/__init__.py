@@ -1,0 +1,1 @@
+"""Integers and conditions as terms in thread indices, block indices, counters and parameters."""

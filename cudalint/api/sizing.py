@@ -1,0 +1,60 @@
+"""The options that say how a kernel is launched, for the commands that cost or run it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from cudalint.analysis.architectures import is_valid_grid
+from cudalint.api.bench import with_settings
+from cudalint.api.choosing import Version
+from cudalint.api.phrases import shape_text
+from cudalint.api.verifying import Extents, given_launch
+from cudalint.errors import CudalintError, unknown_name
+from cudalint.verify.inputs import naming
+from cudalint.verify.inputs.given import Given, parse_argument
+from cudalint.verify.sides import Side, unbuilt
+
+Arguments = Mapping[str, int | float | str]
+
+_TRIP_COUNT = re.compile(r"trips_\d+")
+
+
+def given_by(
+    arguments: Arguments | None, grid: Extents, block: Extents, shared: int | None
+) -> Given:
+    launch = given_launch(grid, block, shared)
+    if launch.grid and not is_valid_grid(launch.grid):
+        raise CudalintError(f"no GPU runs a grid of {shape_text(launch.grid)}")
+    if shared is not None and shared < 0:
+        raise CudalintError("--shared must be zero or more")
+    values = {name: parse_argument(name, str(each)) for name, each in (arguments or {}).items()}
+    for name, value in values.items():
+        if _TRIP_COUNT.fullmatch(name) and not (isinstance(value, int) and value >= 0):
+            raise CudalintError(f"`{name}` is a trip count, so give it a whole number")
+        if isinstance(value, int) and not -(2**63) <= value < 2**64:
+            raise CudalintError(f"`{name}` does not fit in 64 bits")
+    return Given(values, (launch, launch))
+
+
+def without_trip_counts(given: Given) -> Given:
+    kept = {name: x for name, x in given.arguments.items() if not _TRIP_COUNT.fullmatch(name)}
+    return replace(given, arguments=kept)
+
+
+def side_of(version: Version) -> Side:
+    """It cannot be built."""
+    target, (unit, _, launches), instance = version
+    return unbuilt(unit, instance, launches.get(instance.function, ()), target.project.sources)
+
+
+def given_to(version: Version, side: Side, given: Given) -> Given:
+    """With what the settings say of the kernel, and with the host's names for its arguments."""
+    return naming.resolved(side, with_settings(given, (version, version)))
+
+
+def require_known_names(given: Given, sides: Iterable[Side]) -> None:
+    if names := without_trip_counts(given).arguments:
+        known = dict.fromkeys(each for side in sides for each in naming.settable_names(side))
+        for name in names:
+            if name not in known:
+                raise unknown_name("argument", name, known)

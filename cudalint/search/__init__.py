@@ -1,0 +1,1 @@
+"""Costing a kernel as it is launched, and choosing among its rewrites."""
