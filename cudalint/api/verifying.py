@@ -80,7 +80,7 @@ def verify(
     if not isinstance(target := path, Target):
         target = target_of(os.fspath(target), overrides._replace(block=first.block))
     capability = target.parse_options(target.path).compute_capability
-    with _open(device, capability, min_speedup) as opened:
+    with open_device(device, capability, min_speedup) as opened:
         overrides = overrides._replace(compute_capability=opened.compute_capability)
         options = target.options._replace(compute_capability=opened.compute_capability)
         target = target._replace(options=options)
@@ -110,7 +110,7 @@ def given_launch(grid: Extents, block: Extents, shared: int | None) -> GivenLaun
     return GivenLaunch(blocks, threads, shared)
 
 
-def _open(choice: str, capability: int, min_speedup: float | None) -> Device:
+def open_device(choice: str, capability: int, min_speedup: float | None = None) -> Device:
     needs_timing = min_speedup is not None
     if choice not in ("auto", "gpu", "cpu"):
         raise unknown_name("device", choice, ("auto", "gpu", "cpu"))

@@ -31,6 +31,7 @@ def build_parser() -> ArgumentParser:
     _add_cost(commands.add_parser("cost", help="count sectors, bank conflicts and divergence"))
     _add_rewrite(commands.add_parser("rewrite", help="apply rewrites to a kernel and its launches"))
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
+    _add_optimize(commands.add_parser("optimize", help="search for the best rewrites, with no GPU"))
     server = commands.add_parser("server", help="run the language server, for an editor")
     server.add_argument("--stdio", action="store_true", help="speak on stdio, as is always done")
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
@@ -114,6 +115,20 @@ def _add_verify(parser: ArgumentParser) -> None:
         help="for timing and registers, as in --nvcc-flag=--use_fast_math",
     )
     add("--no-resources", action="store_true", help="do not ask nvcc for registers and occupancy")
+    _add_source_options(parser)
+
+
+def _add_optimize(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE")
+    add("--kernel", metavar="K", help="only this kernel")
+    add("--write", action="store_true", help="verify the winner, and then change the files")
+    add("--allow-unverified", action="store_true", help="write it even if it could not be run")
+    add("--safe", action="store_true", help="use only rewrites that assume nothing")
+    add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="to verify on")
+    add("--format", choices=("text", "json"), default="text")
+    add("--no-resources", action="store_true", help="guess registers, and do not ask nvcc")
+    _add_launch_options(parser)
     _add_source_options(parser)
 
 
