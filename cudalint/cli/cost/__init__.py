@@ -1,0 +1,44 @@
+"""`cudalint cost`."""
+
+import sys
+from argparse import Namespace
+
+from cudalint.api.costing import cost
+from cudalint.cli.arguments import named_values
+from cudalint.cli.cost.page import page_of
+from cudalint.cli.cost.text import text_of
+from cudalint.cli.terminal import Painter, Progress, print_error, printable, write, write_json
+
+
+def run(options: Namespace) -> int:
+    with Progress() as progress:
+        costs = cost(
+            options.path,
+            kernel=options.kernel,
+            simulate=options.simulate,
+            arguments=named_values(options.arguments),
+            grid=options.grid,
+            block=options.block,
+            shared=options.shared,
+            timeout=options.timeout,
+            include=options.include,
+            defines=options.defines,
+            arch=options.arch,
+            build=options.build,
+            with_notes=options.format == "html",
+            progress=progress.show,
+        )
+    if options.format == "json":
+        write_json(costs.to_json())
+    elif options.format == "html":
+        # The page says that it is UTF-8, whatever the locale.
+        sys.stdout.buffer.write(page_of(costs, options.path).encode())
+    elif costs.kernels:
+        write(text_of(costs, Painter(sys.stdout)))
+    sys.stdout.flush()
+    for name, reason in costs.skipped.items():
+        write(printable(f"note: `{name}` is skipped: {reason}"), sys.stderr)
+    for kernel in costs.kernels:
+        if kernel.simulation_error:
+            print_error(f"`{kernel.instance}` was not simulated: {kernel.simulation_error}")
+    return costs.exit_status
