@@ -30,6 +30,9 @@ class Sheet:
         self._general = profiled(side, launch.of_any_size)
         self._sized = profiled(side, launch.launching)
         self._open_names = missing_values(self._sized)
+        self._omitted = {**self._general.omissions, **self._sized.omissions}
+        for loss in (x for each in ir.reachable(side.function) for x in each.losses):
+            self._omitted.setdefault(loss.span, loss.reason)
 
     @property
     def missing_sizes(self) -> list[str]:
@@ -45,7 +48,8 @@ class Sheet:
         missing = self.missing_sizes or [f"--arg {name}=N" for name in self._open_names]
         charges = ledger.charges(self._general)
         counts = None if missing else ledger.counts(self._sized)
-        figures = _figures(charges, counts, outcome.counts if outcome else None)
+        measured = outcome.counts if outcome else None
+        figures = _figures(charges, counts, measured, is_whole=not self._omitted)
         kernel, (block, grid, values) = self._version.sighting.kernel, self.launch.launching
         place = self._place(kernel.name_span)
         named = {name for each in figures.per_warp.values() for name in _names_in(each.formula)}
@@ -84,15 +88,15 @@ class Sheet:
 
         charged, counted = ledger.grouped(charges, place_of), ledger.grouped(counts or [], place_of)
         measured = outcome.counts_by_place if outcome else {}
-        span = self._version.sighting.kernel.span
-        first, last = self._place(span), self._place(span._replace(start=span.end))
-        own = [Place(first.path, line) for line in range(first.line, last.line + 1)]
+        own = self._places(self._version.sighting.kernel.span)
+        partial = self._lines_with_omissions()
         costly = charged.keys() | measured.keys()
         for place in [*own, *sorted(costly - {*own}, key=lambda each: (each.path, each.line))]:
             figures = _figures(
                 charged[place],
                 None if counts is None else counted[place],
                 measured.get(place, Counts()) if outcome else None,
+                is_whole=partial is not None and place not in partial,
             )
             yield Line(
                 self._shown(place.path),
@@ -129,10 +133,18 @@ class Sheet:
             yield "for totals, the host's loop round the launch is on its second trip"
 
     def _omissions(self) -> Iterable[str]:
-        found = {**self._general.omissions, **self._sized.omissions}
-        for loss in (x for each in ir.reachable(self._side.function) for x in each.losses):
-            found.setdefault(loss.span, loss.reason)
-        return dict.fromkeys(f"{what} ({self._described(x)})" for x, what in sorted(found.items()))
+        found = sorted(self._omitted.items())
+        return dict.fromkeys(f"{what} ({self._described(span)})" for span, what in found)
+
+    def _lines_with_omissions(self) -> set[Place] | None:
+        """None if any line may run more often than is counted."""
+        if any(each.span in self._omitted for each in ir.reachable(self._side.function)):
+            return None
+        return {place for span in self._omitted for place in self._places(span)}
+
+    def _places(self, span: Span) -> list[Place]:
+        first, last = self._place(span), self._place(span._replace(start=span.end))
+        return [Place(first.path, line) for line in range(first.line, last.line + 1)]
 
     def _place(self, span: Span) -> Place:
         return Place(span.path, self._side.sources[span.path].position(span.start).line)
@@ -148,12 +160,15 @@ def _figures(
     charges: Sequence[ledger.Entry[Charge]],
     counts: Sequence[ledger.Entry[Count]] | None,
     measured: Counts | None,
+    *,
+    is_whole: bool,
 ) -> Figures:
+    """Nothing is exact unless all of the code is counted."""
     bounds = ledger.bounds_of(charges).items()
     totals = None if counts is None else ledger.totals_of(counts).items()
     return Figures(
-        {name: Bound(str(each.formula), each.is_exact) for name, each in bounds},
-        None if totals is None else {name: Total(*each) for name, each in totals},
+        {name: Bound(str(each.formula), is_whole and each.is_exact) for name, each in bounds},
+        None if totals is None else {x: Total(y.value, is_whole and y.is_exact) for x, y in totals},
         {name: getattr(measured, name) for name in COUNTED} if measured else None,
     )
 

@@ -56,18 +56,18 @@ def cost(
         device = stack.enter_context(CpuDevice(capability)) if simulate else None
         for number, (version, side) in enumerate(sides, 1):
             progress(f"[{number}/{len(sides)}] {version.instance.name}")
-            costs.append(_cost_of(version, side, given, device, Limits(timeout), with_notes))
+            costs.append(cost_of(version, side, given, device, Limits(timeout), with_notes))
     unread = (each.kernel for each in found if not each.versions)
     return Costs(tuple(costs), {x.name: x.problem or "it has no instantiation" for x in unread})
 
 
-def _cost_of(
+def cost_of(
     version: Version,
     side: Side,
     given: Given,
     device: Device | None,
     limits: Limits,
-    with_notes: bool,
+    with_notes: bool = False,
 ) -> KernelCost:
     given = sizing.given_to(version, side, given)
     sheet = Sheet(version, side, stated_launch(side, given))

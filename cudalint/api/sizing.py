@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from cudalint.analysis.architectures import is_valid_grid
+from cudalint.analysis.cost.execution.values import range_of
 from cudalint.api.bench import with_settings
 from cudalint.api.choosing import Version
 from cudalint.api.phrases import shape_text
 from cudalint.api.verifying import Extents, given_launch
 from cudalint.errors import CudalintError, unknown_name
+from cudalint.ir import Kind
 from cudalint.verify.inputs import naming
 from cudalint.verify.inputs.given import Given, parse_argument
 from cudalint.verify.sides import Side, unbuilt
@@ -49,7 +51,14 @@ def side_of(version: Version) -> Side:
 
 def given_to(version: Version, side: Side, given: Given) -> Given:
     """With what the settings say of the kernel, and with the host's names for its arguments."""
-    return naming.resolved(side, with_settings(given, (version, version)))
+    given = with_settings(given, (version, version))
+    for leaf in side.leaves:
+        value = given.arguments.get(leaf.name)
+        if isinstance(value, int) and leaf.type.kind in (Kind.INTEGER, Kind.BOOL):
+            low, high = range_of(leaf.type)
+            if not low <= value <= high:
+                raise CudalintError(f"`{leaf.name}` is `{leaf.type.name}`, and cannot be {value}")
+    return naming.resolved(side, given)
 
 
 def require_known_names(given: Given, sides: Iterable[Side]) -> None:

@@ -60,6 +60,12 @@ class Scope(NamedTuple):
     loops: tuple[Loop, ...]
     path: Path
 
+    @property
+    def outer(self) -> "Scope":
+        """That of the innermost loop as a whole."""
+        counter = self.loops[-1].counter
+        return Scope(self.loops[:-1], tuple(x for x in self.path if counter not in x.leaves))
+
 
 class Access(NamedTuple):
     span: Span

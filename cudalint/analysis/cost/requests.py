@@ -38,19 +38,23 @@ def ways(addresses: Integers, active: Mask, width: int) -> Integers:
     words, is_first = _firsts(by_phase(addresses // BANK_BYTES, width), by_phase(active, width))
     banks = words % BANKS + BANKS * np.arange(len(words))[:, None]
     loads = np.bincount(banks[is_first], minlength=BANKS * len(words))
-    return np.asarray(loads.reshape(len(addresses), -1, BANKS).max(axis=2))
+    return np.asarray(loads.reshape(-1, phase_count(width), BANKS).max(axis=2))
 
 
 def scattered_conflicts(active: Mask, width: int, array_bytes: int) -> Integers:
     """The most that any addresses could have."""
-    lanes = by_phase(active, width).sum(axis=1).reshape(len(active), -1)
+    lanes = by_phase(active, width).sum(axis=1).reshape(-1, phase_count(width))
     rows = -(-array_bytes // WAVEFRONT_BYTES) + (width < BANK_BYTES) if array_bytes else WARP_SIZE
     return np.asarray(np.maximum(np.minimum(lanes, rows) - 1, 0).sum(axis=1))
 
 
 def by_phase(values: np.ndarray, width: int) -> np.ndarray:
     """Wide accesses are served by half or quarter warps, each of which gets a row."""
-    return values.reshape(-1, min(WARP_SIZE, WAVEFRONT_BYTES // width))
+    return values.reshape(-1, WARP_SIZE // phase_count(width))
+
+
+def phase_count(width: int) -> int:
+    return max(WARP_SIZE * width // WAVEFRONT_BYTES, 1)
 
 
 def _firsts(values: Integers, active: Mask) -> tuple[Integers, Mask]:

@@ -20,6 +20,10 @@ _DECLARATION = re.compile(
 )
 _OPERATOR_WORD = re.compile(rb"\b(?:not|and|or|xor|bitand|bitor|compl|not_eq|new|sizeof)\b")
 _TYPE_WORD = re.compile(rb"\b(?:auto|const|void|bool|char|short|int|long|unsigned|float|double)\b")
+_SUBSCRIPT = re.compile(rb"(?<=[\w)\]])\[")
+_MEMBERS = re.compile(rb"(?:\s*(?:\.|->)\s*\w+|\s*\))*\s*")
+_UPDATE = re.compile(rb"(?:[-+*/%&|^]|<<|>>)=|\+\+|--")
+_PREFIX_UPDATE = re.compile(rb"(?:\+\+|--)\s*[\w.]+\Z")
 _START_TRIP = b" if (::cudalint::start_trip()) {} else "
 _HOOKS = {
     b"if": b"::cudalint::branch_on(static_cast<bool>(",
@@ -49,6 +53,20 @@ def branch_edits(text: bytes, code: bytes) -> Iterator[Edit]:
                 yield from _statement_edits(text, code, found)
             else:
                 yield _insertion(found.end(), _START_TRIP)
+        for found in _SUBSCRIPT.finditer(code, *span):
+            yield from _subscript_edits(code, found.start())
+
+
+def _subscript_edits(code: bytes, opener: int) -> Iterator[Edit]:
+    """For `a[b[i]] += x` GCC reads `b[i]` twice, unless the subscript seems to have an effect."""
+    end = at = end_of_brackets(code, opener)
+    if b"[" not in code[opener + 1 : end]:
+        return
+    while (members := _MEMBERS.match(code, at)) and code.startswith(b"[", at := members.end()):
+        at = end_of_brackets(code, at)
+    if _UPDATE.match(code, at) or _PREFIX_UPDATE.search(code, max(opener - 80, 0), opener):
+        yield _insertion(opener + 1, b"(::cudalint::only_once(), ")
+        yield _insertion(end - 1, b")")
 
 
 def _statement_edits(text: bytes, code: bytes, found: re.Match[bytes]) -> Iterator[Edit]:

@@ -49,6 +49,16 @@ def remainder(dividend: Term, divisor: Term) -> Term:
     return dividend - divisor * quotient(dividend, divisor)
 
 
+def flat_operands(atom: Atom) -> tuple[Term, ...]:
+    """Those of `x / 6` for `x / 2 / 3`, which has fewer edges than what is within it."""
+    inner = atom.operands[0].atom if atom.kind == "/" else None
+    if inner is None or inner.kind != "/":
+        return atom.operands
+    dividend, first = flat_operands(inner)
+    is_fixed = first.constant and atom.operands[1].constant
+    return (dividend, first * atom.operands[1]) if is_fixed else atom.operands
+
+
 def least(left: Term, right: Term) -> Term:
     gap = left - right
     if gap.high <= 0 or gap.low >= 0:

@@ -17,7 +17,6 @@ from cudalint.analysis.cost.bounds.formulas import Formula
 from cudalint.analysis.cost.bounds.repeats import repeats_of, splits_of
 from cudalint.analysis.cost.bounds.worst import Lanes, lanes_of, may_hold, worst_request
 from cudalint.analysis.cost.events import Access, Branch, Profile, Scope
-from cudalint.analysis.domain.lanes import WARP_SIZE
 
 
 class Charge(NamedTuple):
@@ -57,7 +56,9 @@ def bound_of(charges: Iterable[Charge]) -> Bound:
         formulas.added(times * cost for times, cost in zip(by_times, costs, strict=True))
         for costs in set(map(tuple, columns))
     }
-    return Bound(formulas.envelope(warps), is_exact and len(warps) == 1)
+    if is_exact and len(warps) == 1:
+        return Bound(warps.pop(), is_exact=True)
+    return Bound(formulas.plainer(formulas.envelope(warps)), is_exact=False)
 
 
 class Bounder:
@@ -86,11 +87,9 @@ class Bounder:
             can_split = (true & lanes.possible).any(axis=1) & (false & lanes.possible).any(axis=1)
         else:
             can_split = np.ones(self._warps, bool)
-        limits = [splits_of(scope, selector), WARP_SIZE - 1 if branch.ends_loop else None]
-        if any(each is not None for each in limits):
-            entries = self._of(scope._replace(loops=scope.loops[:-1])).times
-            capped = [entries * each for each in limits if each is not None]
-            times = min([times, *capped], key=lambda each: each.size)
+        if selector.table is None and (limit := splits_of(branch)) is not None:
+            capped = self._of(scope.outer).times * limit
+            times = min([times, capped], key=lambda each: each.size)
         by_warp = (can_split & (lanes.most > 1)).astype(np.int64)
         return Charge(times, by_warp, is_exact and selector.table is not None)
 

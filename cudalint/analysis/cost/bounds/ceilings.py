@@ -12,6 +12,7 @@ from cudalint.analysis.cost.bounds.formulas import Formula, constant, named
 
 _LARGEST_WORTH_SAYING = 1 << 16
 """A higher limit on what was loaded comes from its type."""
+_MOST_FURTHER_FACTS = 2
 
 
 def counter_name(counter: Atom) -> str:
@@ -35,8 +36,10 @@ def smallest(candidates: Iterator[Formula | None]) -> Formula | None:
 class Ceilings:
     def __init__(self, path: Path, counters: Collection[Atom] = ()) -> None:
         """`path` holds, and `counters` may be named."""
-        self._facts = list(filter(None, (logic.operand_of(each, "negative") for each in path)))
+        self._path = tuple(each for each in path if logic.operand_of(each, "negative"))
         self._counters = counters
+        self._known: dict[Term, Formula | None] = {}
+        self._uncounted = Ceilings(path) if counters else self
 
     def exactly(self, term: Term) -> Formula | None:
         parts = []
@@ -48,13 +51,15 @@ class Ceilings:
         return formulas.added(parts)
 
     def of(self, term: Term) -> Formula | None:
-        if (exact := self.exactly(term)) is not None:
-            return exact
-        return smallest(iter([*self._by_facts(term), self._by_parts(term)]))
+        if term not in self._known:
+            self._known[term] = self.exactly(term)  # A fact may lead back to this term.
+            if self._known[term] is None:
+                self._known[term] = smallest(iter([*self._by_facts(term), self._by_parts(term)]))
+        return self._known[term]
 
     def natural(self, term: Term) -> Formula | None:
         """One with no counter and no negative part, and so never negative."""
-        ceiling = Ceilings(tuple(map(logic.negative, self._facts))).of(term)
+        ceiling = self._uncounted.of(term)
         return None if ceiling is None else ceiling.positive_part
 
     def _name(self, atom: Atom) -> str | None:
@@ -67,6 +72,8 @@ class Ceilings:
         first, second = map(Ceilings(()).exactly, atom.operands)
         if first is None or second is None:
             return None
+        if atom.kind == "max" and formulas.ZERO in (first, second):
+            return formulas.Clamped(first + second)
         if atom.kind != "/":
             return f"{atom.kind}({first}, {second})"
         if atom.operands[1].low >= 1:
@@ -77,14 +84,20 @@ class Ceilings:
         """From `i - n < 0` it follows that `i` is at most `n - 1`."""
         open_parts = (each for each in term.parts if not all(map(self._name, each)))
         monomial = max(open_parts, key=lambda each: (not is_tabled(each), each))
-        for fact in self._facts:
+        for condition in self._path:
+            [fact] = condition.atoms[0].operands
             ratio = Fraction(
                 term.parts[monomial], fact.parts.get(monomial) or -term.parts[monomial]
             )
             if ratio > 0:
                 rest = term * ratio.denominator - (fact + 1) * ratio.numerator
-                ceiling = self.exactly(rest) or self._by_parts(rest)
+                others = Ceilings(self._others(condition), self._counters)
+                ceiling = others.exactly(rest) or others._by_parts(rest)
                 yield None if ceiling is None else ceiling * Fraction(1, ratio.denominator)
+
+    def _others(self, used: Term) -> Path:
+        """Only the latest few, since each order of them is tried."""
+        return tuple(each for each in self._path if each is not used)[-_MOST_FURTHER_FACTS:]
 
     def _by_parts(self, term: Term) -> Formula | None:
         if term.remainder:

@@ -36,7 +36,9 @@ class Formula:
 
     def __str__(self) -> str:
         """In Python's syntax."""
-        ordered = sorted(self.parts.items(), key=lambda part: (part[1] < 0, -len(part[0]), part[0]))
+        ordered = sorted(self.parts.items(), key=lambda part: (-len(part[0]), part[1] < 0, part[0]))
+        if ordered and ordered[0][1] < 0:
+            ordered.sort(key=lambda part: part[1] < 0)
         text = " ".join(
             f"{'-' if x < 0 else '+'} {_product(names, abs(x))}" for names, x in ordered
         )
@@ -94,6 +96,28 @@ class Formula:
             (names.count(name), Formula({tuple(each for each in names if each != name): factor}))
             for names, factor in self.parts.items()
         ]
+
+
+class Clamped(str):
+    """The name of a formula's value where that is positive, and of 0 elsewhere."""
+
+    inside: Formula
+
+    def __new__(cls, inside: Formula) -> "Clamped":
+        name = super().__new__(cls, f"max(0, {inside})")
+        name.inside = inside
+        return name
+
+
+def plainer(formula: Formula) -> Formula:
+    """No lower, and with `n` for `max(0, n - 1)`."""
+    for name in sorted(formula.names):
+        is_rising = all(factor > 0 for names, factor in formula.parts.items() if name in names)
+        if isinstance(name, Clamped) and is_rising:
+            dropped = name.inside + name.inside.positive_part * -1
+            if dropped.constant is not None:
+                formula = formula.substituted(name, name.inside.positive_part)
+    return formula
 
 
 def constant(value: Fraction | int) -> Formula:

@@ -10,7 +10,8 @@ from cudalint.analysis.cost.algebra.terms import Term, of, slope
 from cudalint.analysis.cost.bounds import formulas
 from cudalint.analysis.cost.bounds.ceilings import Ceilings, counter_name, is_counter_name, smallest
 from cudalint.analysis.cost.bounds.formulas import Formula, constant, named
-from cudalint.analysis.cost.events import Loop, Scope
+from cudalint.analysis.cost.events import Branch, Loop, Scope
+from cudalint.analysis.domain.lanes import WARP_SIZE
 
 
 class Repeats(NamedTuple):
@@ -37,8 +38,17 @@ def repeats_of(scope: Scope) -> Repeats:
     return Repeats(total, frozenset(filter(None, explained)))
 
 
-def splits_of(scope: Scope, selector: Term) -> int | None:
-    """A limit over all trips of the innermost loop, where lanes pass one edge in turn."""
+def splits_of(branch: Branch) -> int | None:
+    """A limit over all trips of the innermost loop."""
+    limits = [
+        _crossings(branch.scope, branch.selector),
+        WARP_SIZE - 1 if branch.ends_loop else None,
+    ]
+    return min((each for each in limits if each is not None), default=None)
+
+
+def _crossings(scope: Scope, selector: Term) -> int | None:
+    """Where lanes pass one edge in turn."""
     tested = logic.operand_of(selector, "negative") or logic.operand_of(selector, "zero")
     if tested is None or not scope.loops or tested.is_data:
         return None
@@ -93,7 +103,7 @@ def _never_negative(ceiling: Formula, known: dict[str, _Trips]) -> Formula:
     """At least `ceiling`, and at least 0 on every trip of the outer loops."""
     falling = {name for names, factor in ceiling.parts.items() if factor < 0 for name in names}
     if not any(map(is_counter_name, ceiling.names)):
-        return named(f"max(0, {ceiling})") if falling else ceiling.positive_part
+        return named(formulas.Clamped(ceiling)) if falling else ceiling.positive_part
     lowest = ceiling
     for name in reversed(known):
         holders = [names for names in lowest.parts if name in names]

@@ -16,15 +16,16 @@ import numpy as np
 from cudalint.analysis.cost import requests
 from cudalint.analysis.cost.algebra import logic
 from cudalint.analysis.cost.algebra.terms import ZERO, Integers, Mask, Term
+from cudalint.analysis.cost.bounds.repeats import splits_of
 from cudalint.analysis.cost.events import Access, Branch, Profile, Scope
-from cudalint.analysis.cost.totals.boxes import Axis, Boxes, axes_for, joined, whole_space
+from cudalint.analysis.cost.totals.boxes import LAPS, Axis, Boxes, axes_for, joined, whole_space
 from cudalint.analysis.cost.totals.forms import Evaluator, Form
 from cudalint.analysis.cost.totals.patterns import patterns_of
 from cudalint.analysis.cost.totals.refining import Effort, refined
 from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.hardware import BANK_BYTES, SECTOR_BYTES
 
-USUAL_EFFORT = 1_500_000
+USUAL_EFFORT = 4_000_000
 """About half a second."""
 _LEAST_EFFORT = 30_000
 _SHARE_OF_EFFORT = 3
@@ -89,6 +90,9 @@ class Counter:
             is_sure = requests.distinct(form.base, known & guard.sure) > 1
             counted = is_split | is_open
             total = total.plus(Count(int(boxes.weights[counted].sum()), (counted == is_sure).all()))
+        if not total.is_exact and (limit := splits_of(branch)) is not None:
+            value = min(total.value, self.executions(branch.scope.outer).value * limit)
+            return Count(value, is_exact=not value)
         return Count(total.value, bool(total.is_exact))
 
     def traffic(self, access: Access, granule: int = SECTOR_BYTES) -> Count:
@@ -143,7 +147,7 @@ class Counter:
     def _cover(self, scope: Scope, term: Term) -> _Cover:
         guard = logic.all_of(scope.path)
         variables = [*self._profile.blocks, *(loop.counter for loop in scope.loops)]
-        axes = axes_for(variables, [guard, term])
+        axes = (*axes_for(variables, [guard, term]), LAPS)
         if (scope, axes) not in self._covers:
             start = whole_space(axes, requests.warp_count(self._profile.launching.block))
             rounds = self._refined(Evaluator(start), partial(Evaluator.form, term=guard))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cudalint.analysis.cost.algebra.integers import flat_operands
 from cudalint.analysis.cost.algebra.terms import LARGEST, Atom, Integers, Mask, Term
 
 Weights = NDArray[Any]
@@ -24,19 +25,26 @@ class Axis(NamedTuple):
     unit: int
 
 
+LAPS = Axis(Atom("counter", range=(0, 0)), 1)
+"""It runs along a diagonal of the other axes."""
+
+
 class Boxes(NamedTuple):
     axes: tuple[Axis, ...]
     warps: Integers
     starts: Integers
     counts: Integers
     """These two have a row for each box, and a column for each axis."""
+    shifts: Integers | None = None
+    """Where the last axis is `LAPS`: how far each of its steps moves a box along the others."""
 
     @property
     def size(self) -> int:
         return len(self.warps)
 
     def only(self, rows: Mask | Integers) -> "Boxes":
-        return Boxes(self.axes, self.warps[rows], self.starts[rows], self.counts[rows])
+        shifts = None if self.shifts is None else self.shifts[rows]
+        return Boxes(self.axes, self.warps[rows], self.starts[rows], self.counts[rows], shifts)
 
     @property
     def wide_counts(self) -> Weights:
@@ -68,12 +76,15 @@ def whole_space(axes: tuple[Axis, ...], warps: int) -> Boxes:
     ways = (_digit_boxes(each, [x.unit for x in axes if x.variable is each]) for each in variables)
     boxes = [[span for spans in pick for span in spans] for pick in product(*ways)]
     spans = np.array(boxes, np.int64).reshape(len(boxes), len(axes), 2).repeat(warps, axis=0)
-    return Boxes(axes, np.tile(np.arange(warps), len(boxes)), spans[..., 0], spans[..., 1])
+    starts, counts = spans[..., 0], spans[..., 1]
+    shifts = np.zeros_like(starts) if LAPS in axes else None
+    return Boxes(axes, np.tile(np.arange(warps), len(boxes)), starts, counts, shifts)
 
 
 def joined(parts: Iterable[Boxes]) -> Boxes:
-    axes, warps, starts, counts = zip(*parts, strict=True)
-    return Boxes(axes[0], np.concatenate(warps), np.concatenate(starts), np.concatenate(counts))
+    axes, *columns, shifts = zip(*parts, strict=True)
+    warps, starts, counts = map(np.concatenate, columns)
+    return Boxes(axes[0], warps, starts, counts, None if shifts[0] is None else np.vstack(shifts))
 
 
 def _digit_boxes(variable: Atom, units: list[int]) -> list[list[tuple[int, int]]]:
@@ -116,10 +127,10 @@ class _Periods:
         return self._known[atom]
 
     def _of_operation(self, atom: Atom) -> tuple[int, int] | None:
-        operands = list(filter(None, map(self.of_term, atom.operands)))
+        operands = list(filter(None, map(self.of_term, flat_operands(atom))))
         if len(operands) < len(atom.operands):
             return None
-        if atom.kind == "/" and (divisor := atom.operands[1].constant):
+        if atom.kind == "/" and (divisor := flat_operands(atom)[1].constant):
             period, gain = operands[0]
             repeats = divisor // gcd(gain, divisor)
             self.found.add(period * repeats)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cudalint.analysis.cost.algebra.integers import flat_operands
 from cudalint.analysis.cost.algebra.operations import ON_ARRAYS
 from cudalint.analysis.cost.algebra.terms import Atom, Integers, Mask, Term, is_tabled
 from cudalint.analysis.cost.totals.boxes import Boxes
@@ -107,7 +108,7 @@ class Evaluator:
             return self._variable(atom)
         if atom.kind not in ON_ARRAYS:
             return Form(_ZEROS, loose=~_NOWHERE)
-        operands = [self.form(each) for each in atom.operands]
+        operands = [self.form(each) for each in flat_operands(atom)]
         match atom.kind:
             case "negative":
                 return self._sign(operands[0])
@@ -129,6 +130,11 @@ class Evaluator:
                 base = base + self.boxes.starts[:, position, None] * axis.unit
                 if self._reaches[position].any():
                     slopes[position] = (self._reaches[position] > 0) * axis.unit
+        if self.boxes.shifts is not None:
+            units = [axis.unit * (axis.variable is variable) for axis in self.boxes.axes]
+            if (lap := (self.boxes.shifts @ units)[:, None]).any():
+                base = base + lap * self.boxes.starts[:, -1:]
+                slopes[len(units) - 1] = lap * (self._reaches[-1] > 0)
         return Form(base, slopes)
 
     def _sign(self, form: Form) -> Form:

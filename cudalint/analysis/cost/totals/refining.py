@@ -6,6 +6,7 @@ import numpy as np
 
 from cudalint.analysis.cost.algebra.terms import Integers, Mask
 from cudalint.analysis.cost.totals.boxes import Boxes, joined
+from cudalint.analysis.cost.totals.diagonals import folded
 from cudalint.analysis.cost.totals.forms import Evaluator, Form, Obstacle
 
 _ROUND_IN_BOXES = 60
@@ -36,23 +37,37 @@ def refined(
         cuts = _Cuts(boxes)
         for obstacle in form.obstacles:
             cuts.add(obstacle)
-        cuts.keep_heaviest(effort.left // (2 * price))
-        yield evaluator, form, ~cuts.is_cut
-        if not cuts.is_cut.any():
+        cuts.keep_heaviest(effort.left // price)
+        yield evaluator, form, cuts.is_whole
+        if cuts.is_whole.all():
             return
         evaluator = Evaluator(cuts.pieces())
 
 
 class _Cuts:
-    """Each box is cut along one axis: into a head, a middle in some parts, and a tail."""
+    """Each box is cut along one axis: into a head, a middle in some parts, and a tail.
+
+    One that a long diagonal crosses is folded instead.
+    """
 
     def __init__(self, boxes: Boxes) -> None:
         self._boxes = boxes
         self.is_cut = np.zeros(boxes.size, bool)
         self._axis, self._head, self._tail, self._parts = np.zeros((4, boxes.size), np.int64)
+        self._folds: dict[int, Boxes] = {}
+
+    @property
+    def is_whole(self) -> Mask:
+        is_whole = ~self.is_cut
+        is_whole[list(self._folds)] = False
+        return is_whole
 
     def add(self, obstacle: Obstacle) -> None:
-        rows = np.flatnonzero(obstacle.lanes.any(axis=1) & ~self.is_cut)
+        is_blocked = obstacle.lanes.any(axis=1)
+        self._folds.update(
+            folded(self._boxes, obstacle, np.flatnonzero(is_blocked & self.is_whole))
+        )
+        rows = np.flatnonzero(is_blocked & self.is_whole)
         if not len(rows) or not obstacle.form.slopes:
             return
 
@@ -65,6 +80,11 @@ class _Cuts:
         gains = slopes * reaches
         spans = (abs(gains) * lanes).max(axis=2)
         widest, each = spans.argmax(axis=0), np.arange(len(rows))
+        # Across a diagonal, slicing its shortest axis leaves edges that one more cut settles.
+        lengths = np.where(spans > 0, reaches[:, :, 0] + 1, _FAR)
+        is_short = (lengths.min(axis=0) <= _MOST_SLICES) & ((spans > 0).sum(axis=0) == 2)
+        is_short &= spans[lengths.argmin(axis=0), each] * _USUAL_PARTS >= spans.max(axis=0)
+        widest = np.where(is_short, lengths.argmin(axis=0), widest)
         counts = reaches[widest, each, 0] + 1
         head, tail = np.zeros_like(counts), counts
         if obstacle.needs_sign:
@@ -73,18 +93,25 @@ class _Cuts:
             high = base + np.maximum(gains, 0).sum(axis=0) - np.maximum(own, 0)
             slope = own // np.maximum(counts - 1, 1)[:, None]
             head, tail = _undecided_stretch(low, high, slope, lanes, counts)
-        is_stuck, is_alone = tail - head == counts, (spans > 0).sum(axis=0) == 1
-        is_sliced = (is_alone | (not obstacle.needs_sign)) & (tail - head <= _MOST_SLICES)
-        parts = np.where(is_sliced, tail - head, np.where(is_stuck, _USUAL_PARTS, 1))
+        # Only trimming the ends would creep along a diagonal.
+        is_stuck, is_alone = 2 * (tail - head) > counts, (spans > 0).sum(axis=0) == 1
+        is_sliced = is_alone | is_short | (not obstacle.needs_sign)
+        is_sliced &= tail - head <= _MOST_SLICES
+        parts = np.where(is_sliced, tail - head, np.where(is_stuck | is_alone, _USUAL_PARTS, 1))
         self.is_cut[rows] = counts > 1
         self._axis[rows], self._head[rows], self._tail[rows] = axes[widest], head, tail
         self._parts[rows] = np.minimum(parts, tail - head)
 
     def keep_heaviest(self, most_pieces: int) -> None:
-        pieces = (self._parts + 2) * self.is_cut
+        ends = self._boxes.counts[np.arange(self._boxes.size), self._axis]
+        pieces = (self._parts + (self._head > 0) + (self._tail < ends)) * self.is_cut
+        pieces[list(self._folds)] = [each.size for each in self._folds.values()]
         if pieces.sum() > most_pieces:
             order = np.argsort(-self._boxes.counts.astype(float).prod(axis=1), kind="stable")
-            self.is_cut[order[np.cumsum(pieces[order]) > most_pieces]] = False
+            is_kept = np.ones(self._boxes.size, bool)
+            is_kept[order] = np.cumsum(pieces[order]) <= most_pieces
+            self.is_cut &= is_kept
+            self._folds = {row: each for row, each in self._folds.items() if is_kept[row]}
 
     def pieces(self) -> Boxes:
         rows = np.flatnonzero(self.is_cut)
@@ -101,6 +128,7 @@ class _Cuts:
                 self._sliced(rows, np.zeros_like(head), head),
                 self._sliced(rows[owner], edge(part), edge(part + 1)),
                 self._sliced(rows, tail, ends),
+                *self._folds.values(),
             ]
         )
 

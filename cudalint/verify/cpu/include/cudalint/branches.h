@@ -25,6 +25,8 @@ CUDALINT_INLINE constexpr bool start_trip() {
   return false;
 }
 
+CUDALINT_INLINE constexpr void only_once() {}
+
 template <class T>
 concept Object = __is_class(std::remove_reference_t<T>) || __is_union(std::remove_reference_t<T>);
 
