@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 import tomllib
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -48,12 +49,15 @@ def main() -> int:
     results["tests"] = run_tests(deadline)
     pairs = sorted(path.parent for path in ROOT.glob("fixtures/verify/*/candidate.cu"))
     rows = results["benchmarks"] = [row for pair in pairs for row in run_benchmark(pair, deadline)]
-    results["passed"] = results["tests"]["ok"] and bool(rows) and all(row["ok"] for row in rows)
+    kernels = sorted(ROOT.glob("fixtures/optimize/*.cu"))
+    predictions = results["predictions"] = run_script("predictions.py", kernels, deadline)
+    everything = [results["tests"], *rows, *predictions]
+    results["passed"] = bool(rows) and all(each["ok"] for each in everything)
 
     path = Path(os.environ.get("OUT") or ROOT / "build", "gpu-check.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(results, indent=2) + "\n")
-    print(*map(summarize, rows), sep="\n")
+    print(*map(summarize, rows), *summarize_predictions(predictions), sep="\n")
     print(f"gpu-check {'passed' if results['passed'] else 'FAILED'}; the results are in {path}")
     return 0 if results["passed"] else 1
 
@@ -128,18 +132,49 @@ def run_benchmark(pair: Path, deadline: float) -> list[dict[str, Any]]:
     print(f"Timing {pair.name}", flush=True)
     command = ["-m", "cudalint", "verify", "original.cu", "--against", "candidate.cu"]
     status, output = run_python([*command, "--device", "gpu", "--format", "json"], deadline, pair)
-    try:
-        results = json.loads(output)["results"]
-    except (ValueError, KeyError):
-        results = []
-    if not results:
-        problem = "out of time" if status is None else f"no results, and exit status {status}"
-        return [{"fixture": pair.name, "ok": False, "verdict": problem}]
+    if not (results := results_in(output)):
+        return [failure(pair.name, status)]
     return [
         {"fixture": pair.name, "ok": result["verdict"] == "equivalent" and bool(result["timing"])}
         | result
         for result in results
     ]
+
+
+def run_script(name: str, files: list[Path], deadline: float) -> list[dict[str, Any]]:
+    """Once for each file, so that running out of time loses only one."""
+    rows = []
+    for path in files:
+        print(f"Running {name} on {path.name}", flush=True)
+        status, output = run_python([str(ROOT / "benchmarks" / name), str(path)], deadline)
+        found = results_in(output)
+        rows += [{"fixture": path.stem} | each for each in found] or [failure(path.stem, status)]
+    return rows
+
+
+def results_in(output: str) -> list[dict[str, Any]]:
+    try:
+        return json.loads(output)["results"]
+    except (ValueError, KeyError):
+        return []
+
+
+def failure(fixture: str, status: int | None) -> dict[str, Any]:
+    problem = "out of time" if status is None else f"no results, and exit status {status}"
+    return {"fixture": fixture, "ok": False, "verdict": problem}
+
+
+def summarize_predictions(rows: list[dict[str, Any]]) -> Iterator[str]:
+    for row in rows:
+        if not row.get("candidates"):
+            yield f"{row['fixture']:<20} {row.get('verdict', 'nothing to try')}"
+        for each in row.get("candidates", ()):
+            measured = f"{each['measured']:.2f}x" if each["measured"] else "nothing"
+            figures = f"predicted {each['predicted']:.2f}x, measured {measured}"
+            yield f"{row['fixture']:<20} {figures}: {each['spec']}"
+    if rows:
+        wins = sum(bool(row.get("wins")) for row in rows)
+        yield f"The predicted winner really wins for {wins} of {len(rows)} kernels."
 
 
 def summarize(row: dict[str, Any]) -> str:

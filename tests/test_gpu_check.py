@@ -2,6 +2,7 @@ import ctypes
 import importlib.util
 import json
 import os
+import runpy
 import subprocess
 import sys
 import time
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import pytest
 from stand_in import stand_in_gpu  # noqa: F401
+
+from cudalint.api.optimizations import Candidate, KernelOptimization
 
 SCRIPT = Path(__file__).parent.parent / "benchmarks" / "gpu_check.py"
 TIMING = {"median": 2, "low": 1.9, "high": 2.1, "original_ms": 4, "candidate_ms": 2}
@@ -80,3 +83,24 @@ def test_the_results_file(gpu_check, project, monkeypatch, capsys, result, statu
     written = json.loads((root / "out" / "gpu-check.json").read_text())
     assert (written["card"], written["passed"]) == ("made up", status == 0)
     assert line in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    ("winner", "speedups", "wins"),
+    [
+        ("a", [2.0, 1.5], True),
+        ("a", [2.0, 2.03], True),
+        ("a", [2.0, 2.5], False),
+        ("a", [0.9, 0.8], False),
+        (None, [1.01, 0.8], True),
+        (None, [1.2, 0.8], False),
+        ("a", [2.0, None], False),
+    ],
+)
+def test_whether_the_predicted_winner_wins(gpu_check, winner, speedups, wins):
+    judged = runpy.run_path(SCRIPT.with_name("predictions.py"))["judged"]
+    result = KernelOptimization("k", winner=winner and Candidate(winner, 2, None))
+    candidates = [{"spec": "a", "predicted": 2, "measured": each} for each in speedups]
+    lines = list(gpu_check.summarize_predictions([{"fixture": "f"} | judged(result, candidates)]))
+    assert lines[-1] == f"The predicted winner really wins for {wins:d} of 1 kernels."
+    assert f"predicted 2.00x, measured {speedups[0]:.2f}x: a" in lines[0]
