@@ -32,6 +32,7 @@ def build_parser() -> ArgumentParser:
     _add_rewrite(commands.add_parser("rewrite", help="apply rewrites to a kernel and its launches"))
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
     _add_optimize(commands.add_parser("optimize", help="search for the best rewrites, with no GPU"))
+    _add_dispatch(commands.add_parser("dispatch", help="let the program choose among variants"))
     server = commands.add_parser("server", help="run the language server, for an editor")
     server.add_argument("--stdio", action="store_true", help="speak on stdio, as is always done")
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
@@ -128,6 +129,36 @@ def _add_optimize(parser: ArgumentParser) -> None:
     add("--device", choices=("auto", "gpu", "cpu"), default="auto", help="to verify on")
     add("--format", choices=("text", "json"), default="text")
     add("--no-resources", action="store_true", help="guess registers, and do not ask nvcc")
+    _add_launch_options(parser)
+    _add_source_options(parser)
+
+
+def _add_dispatch(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE")
+    add("--kernel", metavar="K", help="needed unless the file has only one")
+    add(
+        "--variant",
+        dest="variants",
+        action="append",
+        default=[],
+        metavar="SPEC",
+        help="NAME[:KEY=VALUE,...], or several joined with + (default: the cost model's best)",
+    )
+    add(
+        "--mode",
+        choices=("auto", "productive", "hybrid", "swap"),
+        default="auto",
+        help="how the variants share the profiled blocks",
+    )
+    add(
+        "--flow",
+        choices=("auto", "sync", "async"),
+        default="auto",
+        help="whether the device waits for the timings, or keeps working",
+    )
+    add("--write", action="store_true", help="change the files, besides showing the diff")
+    add("--format", choices=("text", "json"), default="text")
     _add_launch_options(parser)
     _add_source_options(parser)
 
