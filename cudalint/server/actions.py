@@ -1,6 +1,6 @@
 """Code actions: fixes, refactorings, suppressions, and the offer to verify."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -9,12 +9,14 @@ from lsprotocol import types as lsp
 from cudalint.api.editing.changing import replacements_for, safe_fixes
 from cudalint.api.editing.offering import fixes_of, refactorings_at
 from cudalint.api.editing.silencing import silencing
-from cudalint.api.editing.values import Choice, Offer, Replacements
+from cudalint.api.editing.values import Choice, Gain, Offer, Replacements
 from cudalint.api.report import Diagnostic
 from cudalint.errors import CudalintError
 from cudalint.server import translating
 from cudalint.server.documents import Document
+from cudalint.server.predictions import Predictions
 from cudalint.server.session import Session
+from cudalint.server.titles import title_of
 
 Result = TypeVar("Result")
 
@@ -41,6 +43,7 @@ class Actions:
     def __init__(self, session: Session, abilities: Abilities) -> None:
         self._session = session
         self._abilities = abilities
+        self._predictions = Predictions(session)
         self._results: dict[object, object] = {}
         self._results_at = -1
 
@@ -54,12 +57,14 @@ class Actions:
             fixes = await self._fixes(document, found)
         if _is_wanted(REFACTOR, only) or lists_verifiable:
             refactorings = await self._refactorings(document, lines[0])
+        listed = fixes * _is_wanted(QUICK_FIX, only) + refactorings * _is_wanted(REFACTOR, only)
+        gains = await self._predictions.gains(document, listed)
         if _is_wanted(QUICK_FIX, only):
-            actions += [self._of_offer(document, each, QUICK_FIX) for each in fixes]
+            actions += [self._of_offer(document, each, QUICK_FIX, gains) for each in fixes]
             actions += self._verifying(document, fixes, QUICK_FIX)
             actions += self._silencing(document, found)
         if _is_wanted(REFACTOR, only):
-            actions += [self._of_offer(document, each, REFACTOR) for each in refactorings]
+            actions += [self._of_offer(document, each, REFACTOR, gains) for each in refactorings]
         if lists_verifiable:
             actions += self._verifying(document, [*fixes, *refactorings], VERIFY)
         if only and _is_wanted(FIX_ALL, only):
@@ -107,7 +112,8 @@ class Actions:
         by_place = {(x.kernel, x.rule, x.line, x.column): x for x in found}
         offers: dict[Choice, Offer] = {}
         for kernel in dict.fromkeys(each.kernel for each in found):
-            for offer in await self._run(fixes_of, document, kernel):
+            lines = frozenset(each.line for each in found if each.kernel == kernel)
+            for offer in await self._run(fixes_of, document, kernel, lines):
                 [own] = offer.fixes
                 if shown := by_place.get((own.kernel, own.rule, own.line, own.column)):
                     first = offers.get(offer.choice, offer._replace(fixes=()))
@@ -121,10 +127,12 @@ class Actions:
                     return await self._run(refactorings_at, document, name, status.line, line)
         return []
 
-    def _of_offer(self, document: Document, offer: Offer, kind: str) -> lsp.CodeAction:
+    def _of_offer(
+        self, document: Document, offer: Offer, kind: str, gains: Mapping[int, Gain | None]
+    ) -> lsp.CodeAction:
         is_warning = any(each.severity != "hint" for each in offer.fixes)
         return lsp.CodeAction(
-            offer.title + " (unsafe)" * bool(offer.assumptions),
+            title_of(offer, gains.get(offer.digest)) + " (unsafe)" * bool(offer.assumptions),
             kind,
             diagnostics=self._translated(document, offer.fixes) or None,
             is_preferred=(is_warning and not offer.assumptions) or None,

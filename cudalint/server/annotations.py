@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from cudalint.api.editing.values import Heading, Note
+from cudalint.api.editing.values import Bounds, Heading, Note
 from cudalint.api.phrases import counted, plural, shape_text
 from cudalint.api.report import Diagnostic
 from cudalint.server.documents import Document
+from cudalint.server.titles import per_warp
 from cudalint.source.text import Position
 
 _LANES_A_ROW = 16
@@ -43,11 +44,12 @@ def inlay_hints(document: Document, within: lsp.Range) -> list[lsp.InlayHint]:
 def code_lenses(document: Document) -> Iterator[lsp.CodeLens]:
     for name, reading in document.readings.items():
         own = [each for each in document.shown or () if each.kernel == name]
-        for heading in reading.headings:
+        bounds = dict(enumerate(document.bounds_of(name) or ()))
+        for position, heading in enumerate(reading.headings):
             others = [each.lines for each in reading.headings if each is not heading]
             found = [x for x in own if not any(x.line in lines for lines in others)]
             start = Position(heading.lines.start, 1)
-            command = lsp.Command(_summary(heading, found), "")
+            command = lsp.Command(_summary(heading, found, bounds.get(position)), "")
             yield lsp.CodeLens(document.text.range(start, start), command)
 
 
@@ -58,12 +60,22 @@ def _notes(document: Document) -> list[Note]:
     return sorted({(x.start, x.end): x for x in by_cost}.values(), key=lambda each: each.end)
 
 
-def _summary(heading: Heading, found: list[Diagnostic]) -> str:
+def _summary(heading: Heading, found: list[Diagnostic], bounds: Bounds | None) -> str:
     shapes = ", ".join(map(shape_text, heading.blocks[:_MOST_BLOCKS])) or "unknown"
-    parts = [f"block {shapes}{', ...' * (len(heading.blocks) > _MOST_BLOCKS)}", counted(found)]
+    shapes += ", ..." * (len(heading.blocks) > _MOST_BLOCKS)
+    figures = list(per_warp(bounds)) if bounds else []
+    premise = _premise(heading, bounds) if bounds and figures else ""
+    parts = [f"block {shapes}{premise}", *figures, counted(found)]
     if heading.status.status != "analyzed":
         parts.append("checked in part" if heading.status.status == "partial" else "not checked")
     return " \N{MIDDLE DOT} ".join(parts)
+
+
+def _premise(heading: Heading, bounds: Bounds) -> str:
+    """Which block and instantiation the figures are for, where there was a choice."""
+    block = f" at {shape_text(bounds.block)}" * (heading.blocks != (bounds.block,))
+    instance = f" as {bounds.instance}" * bool(bounds.instance)
+    return f" (costed{block}{instance})" if block or instance else ""
 
 
 def _cost(note: Note) -> str:

@@ -12,7 +12,7 @@ from pygls import uris
 from cudalint.api.editing.ledger import Ledger
 from cudalint.api.editing.outline import Outline
 from cudalint.api.editing.reading import is_opportunity
-from cudalint.api.editing.values import KernelReading
+from cudalint.api.editing.values import Bounds, KernelReading
 from cudalint.api.report import Diagnostic
 from cudalint.server.positions import Units
 from cudalint.source.text import Position
@@ -90,6 +90,22 @@ class Document:
         self.is_read = asyncio.Event()
         """`readings` and `shown` are of the present text."""
         self.refreshing: asyncio.Task[None] | None = None
+        self.bounds: dict[str, tuple[object, list[Bounds | None]]] = {}
+        """By kernel: the stamp that they are for, and one for each of its headings."""
+
+    def stamp_of(self, kernel: str) -> object:
+        """It changes with anything that bears on the kernels of that name, but not as they move."""
+        parts = self.text.outline.bearing_on(kernel, self.readings[kernel].functions)
+        return self.ledger.whole_readings, [each.text for each in parts]
+
+    def bounds_of(self, kernel: str) -> list[Bounds | None] | None:
+        """None if they have yet to be looked for in the present text."""
+        stamp, found = self.bounds.get(kernel, (None, None))
+        return found if stamp == self.stamp_of(kernel) else None
+
+    def next_to_bound(self) -> str | None:
+        kernels = (name for name, each in self.readings.items() if each.headings)
+        return next((name for name in kernels if self.bounds_of(name) is None), None)
 
     def findings(self) -> list[Diagnostic]:
         """A hint that is yet to be looked for again stays on its line, rather than flicker."""

@@ -16,6 +16,7 @@ from cudalint.server import actions, annotations, translating, verifying
 from cudalint.server.actions import Abilities, Actions, OutdatedError
 from cudalint.server.documents import Document, Text, path_of
 from cudalint.server.positions import Units
+from cudalint.server.predictions import Predictions
 from cudalint.server.session import Session
 
 Result = TypeVar("Result")
@@ -44,6 +45,7 @@ class Server(LanguageServer):
         super().__init__("cudalint", __version__, protocol_cls=_Protocol)
         self.session = Session(self.publish)
         self.actions = Actions(self.session, Abilities())
+        self.predictions = Predictions(self.session, self.refresh_lenses)
         self.watching: asyncio.Task[None] | None = None
         self.was_shut_down = False
 
@@ -67,6 +69,9 @@ class Server(LanguageServer):
     def refresh_annotations(self) -> None:
         if self.can("workspace.inlay_hint.refresh_support"):
             self.workspace_inlay_hint_refresh(None)
+        self.refresh_lenses()
+
+    def refresh_lenses(self) -> None:
         if self.can("workspace.code_lens.refresh_support"):
             self.workspace_code_lens_refresh(None)
 
@@ -159,9 +164,13 @@ async def inlay_hints(ls: Server, params: lsp.InlayHintParams) -> list[lsp.Inlay
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_LENS)
 async def code_lenses(ls: Server, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:
-    document = await ls.session.current(params.text_document.uri)
-    is_wanted = ls.session.preferences.code_lens
-    return list(annotations.code_lenses(document)) if document and is_wanted else []
+    uri = params.text_document.uri
+    if not (document := await ls.session.current(uri)) or not ls.session.preferences.code_lens:
+        return []
+    await ls.predictions.find_bounds(document)
+    # It may have been edited meanwhile.
+    document = await ls.session.current(uri)
+    return list(annotations.code_lenses(document)) if document else []
 
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(_KINDS, resolve_provider=True))

@@ -1,6 +1,7 @@
 """Keeping the findings of the open files up to date.
 
-The quick worker does only what an edit is waiting for. The other tries rewrites.
+The quick worker does only what an edit is waiting for. The other tries rewrites, and runs the
+cost model.
 """
 
 import asyncio

@@ -28,11 +28,15 @@ class Worker:
         self._is_closed = False
 
     async def run(
-        self, job: Callable[[], Result], on_step: Callable[[str], None] = lambda _: None
+        self,
+        job: Callable[[], Result],
+        on_step: Callable[[str], None] = lambda _: None,
+        *,
+        seconds: float | None = None,
     ) -> Result:
-        """One at a time, in the order asked. A job that fails raises `CudalintError`."""
+        """One at a time, in the order asked. One that fails or overruns raises `CudalintError`."""
         await self._turn.acquire()
-        running = asyncio.create_task(self._outcome(job, on_step))
+        running = asyncio.create_task(self._outcome(job, on_step, seconds or workers.TIME_LIMIT))
         running.add_done_callback(lambda _: self._turn.release())
         try:
             outcome = await asyncio.shield(running)
@@ -47,7 +51,9 @@ class Worker:
         self._is_closed = True
         self._end_process()
 
-    async def _outcome(self, job: Callable[[], object], on_step: Callable[[str], None]) -> object:
+    async def _outcome(
+        self, job: Callable[[], object], on_step: Callable[[str], None], seconds: float
+    ) -> object:
         """A process that had served before may have died of something else, so it has two tries."""
         loop, status = asyncio.get_running_loop(), 0
 
@@ -59,12 +65,12 @@ class Worker:
                 break
             self._process = self._process or self._started()
             try:
-                async with asyncio.timeout(workers.TIME_LIMIT):
+                async with asyncio.timeout(seconds):
                     return await asyncio.to_thread(_answer, self._process, job, tell)
             except (EOFError, OSError, pickle.UnpicklingError) as error:
                 status = self._end_process()
                 if isinstance(error, TimeoutError):
-                    return workers.timed_out()
+                    return Failure(f"gave up after {seconds:g} seconds")
             except asyncio.CancelledError:
                 self._end_process()
                 raise

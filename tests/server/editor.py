@@ -43,6 +43,7 @@ class Editor:
         self.published = defaultdict(asyncio.Queue)
         self.progress, self.messages = asyncio.Queue(), []
         self.answer = None
+        self.lenses_outdated = asyncio.Event()
         self._codec, self._unit = CODECS[encoding]
         on = self.client.feature
         on(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda p: self.published[p.uri].put_nowait(p))
@@ -50,6 +51,7 @@ class Editor:
         on(lsp.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda _: None)
         on(lsp.WINDOW_SHOW_MESSAGE)(lambda params: self.messages.append(params.message))
         on(lsp.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self._asked(params))
+        on(lsp.WORKSPACE_CODE_LENS_REFRESH)(lambda _: self.lenses_outdated.set())
         on(lsp.WORKSPACE_APPLY_EDIT)(lambda params: self.apply(params.edit))
 
     async def close(self):
@@ -101,6 +103,18 @@ class Editor:
         context = lsp.CodeActionContext([], only=only)
         params = lsp.CodeActionParams(self.document(name), self.range_of(name, at), context)
         return await self.client.text_document_code_action_async(params)
+
+    async def costed_action(self, name, at, start, only=None):
+        """On a busy machine, the first answer may come before the cost model's."""
+        async with asyncio.timeout(PATIENCE):
+            while "predicted" not in (x := titled(await self.actions(name, at, only), start)).title:
+                await asyncio.sleep(0.05)
+        return x
+
+    async def lenses(self, name):
+        params = lsp.CodeLensParams(self.document(name))
+        found = await self.client.text_document_code_lens_async(params)
+        return {each.range.start.line: each.command.title for each in found}
 
     async def take(self, action):
         if not action.edit:

@@ -1,6 +1,7 @@
 """Code actions, and the command that verifies one."""
 
 import asyncio
+import re
 
 import pytest
 from lsprotocol import types as lsp
@@ -17,8 +18,8 @@ PADDED = FILES["a.cu"].replace("[32][32]", "[32][33]")
 async def test_a_quick_fix_is_resolved_lazily_and_is_minimal(start):
     editor = await start(FILES)
     await editor.open("a.cu")
-    fix = titled(await editor.actions("a.cu", CONFLICT), "Pad")
-    assert fix.title == "Pad the rows of `tile` to 33 floats; 32 wavefronts become 1"
+    fix = await editor.costed_action("a.cu", CONFLICT, "Pad")
+    assert fix.title.startswith("Pad the rows of `tile` to 33 floats; 32 wavefronts become 1, pred")
     assert (fix.edit, fix.is_preferred, codes(fix.diagnostics)) == (None, True, ["bank-conflict"])
     edit = await editor.take(fix)
     assert [each.new_text for each in edit.document_changes[0].edits] == ["3"]
@@ -44,8 +45,8 @@ async def test_a_fix_spans_files_and_does_what_rewrite_does(start, encoding, is_
     changes = rewrite(editor.folder / "product.cuh", apply="swap-axes").changes
     for name in list(files)[: 1 + is_open]:
         await editor.open(name)
-    fix = titled(await editor.actions("product.cuh", "a[row", ["quickfix"]), "Exchange")
-    assert fix.title.endswith("32 sectors a request could be 4 (unsafe)")
+    fix = await editor.costed_action("product.cuh", "a[row", "Exchange", ["quickfix"])
+    assert re.search(r"; [\d.]+x fewer sectors, predicted [\d.]+x faster \(unsafe\)$", fix.title)
     await editor.take(fix)
     launcher = editor.texts.get("main.cu") or (editor.folder / "main.cu").read_bytes().decode()
     assert [launcher, editor.texts["product.cuh"]] == [each.after.decode() for each in changes]
@@ -56,7 +57,7 @@ async def test_refactorings_need_no_finding_and_say_why_they_are_refused(start):
     editor = await start({"a.cu": "static " + STRIDED + launch})
     await editor.open("a.cu")
     actions = await editor.actions("a.cu", "int i", ["refactor"])
-    assert [each.title for each in actions if not each.disabled] == [
+    assert [each.title.partition(";")[0] for each in actions if not each.disabled] == [
         "Coarsen threads by 2 along x",
         "Coarsen threads by 4 along x",
     ]
@@ -72,7 +73,9 @@ async def test_the_loop_at_the_cursor_can_be_unrolled_or_staged(start):
     await editor.open("a.cu")
     actions = await editor.actions("a.cu", "sum +=", ["refactor"])
     assert not actions[3].disabled
-    await editor.take(titled(actions, "Stage"))
+    stage = await editor.costed_action("a.cu", "sum +=", "Stage", ["refactor"])
+    assert "x fewer sectors, predicted" in stage.title
+    await editor.take(stage)
     assert "__shared__" in editor.texts["a.cu"]
 
 

@@ -7,8 +7,9 @@ from itertools import accumulate, takewhile
 from operator import eq
 
 from cudalint.api.drafting import applied
-from cudalint.api.editing.offering import described, draft_for
+from cudalint.api.editing.offering import described
 from cudalint.api.editing.snapshots import Snapshot, target_in
+from cudalint.api.editing.trials import draft_for
 from cudalint.api.editing.values import Choice, Replacement, Replacements
 from cudalint.api.settling import settled
 from cudalint.errors import CudalintError

@@ -19,6 +19,7 @@ class _Entry(NamedTuple):
 class Ledger:
     def __init__(self, path: str) -> None:
         self.files: frozenset[str] = frozenset()
+        self.whole_readings = 0
         self._path = path
         self._entries: dict[str, _Entry] = {}
         self._whole: Outline | None = None
@@ -42,6 +43,7 @@ class Ledger:
     def record(self, reading: Reading, outline: Outline, names: Collection[str] | None) -> None:
         if names is None:
             self._entries, self._whole, self.files = {}, outline, frozenset()
+            self.whole_readings += 1
         self.files |= reading.files
         for name in {*reading.kernels, *(names or ())}:
             own = reading.kernels.get(name, KernelReading())

@@ -74,6 +74,28 @@ class Offer(NamedTuple):
     refusal: str = ""
     fixes: tuple[Diagnostic, ...] = ()
     """None for a refactoring."""
+    effect: str = ""
+    """What it is for, with no figures."""
+    digest: int = 0
+    """The same for offers that make the same edits."""
+
+
+class Gain(NamedTuple):
+    """What the cost model predicts of a rewrite. Counts are for the launch, before and after."""
+
+    speedup: float
+    sectors: tuple[int, int]
+    bank_conflicts: tuple[int, int]
+
+
+class Bounds(NamedTuple):
+    """What a kernel's costliest warp costs, at any problem size."""
+
+    per_warp: Mapping[str, tuple[str, bool]]
+    """By metric: a formula, and whether every warp costs just that."""
+    block: Shape
+    instance: str = ""
+    """The instantiation that was costed, where it is one of several or a guess."""
 
 
 class Replacement(NamedTuple):
