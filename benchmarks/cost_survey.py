@@ -16,14 +16,13 @@ from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from self_verify import files_with_kernels
-
 from cudalint.api import sizing
 from cudalint.api.choosing import Version, kernels_of, target_of
 from cudalint.api.costing import cost_of
 from cudalint.api.costs import COUNTED, KernelCost
 from cudalint.api.options import Overrides
 from cudalint.errors import CudalintError
+from cudalint.frontend.parse import ParseOptions, prepare_for_many
 from cudalint.search.launches import profiled, stated_launch
 from cudalint.verify.cpu import CpuDevice
 from cudalint.verify.device import Device, Limits, Shape
@@ -34,7 +33,7 @@ from cudalint.verify.inputs.trials import FULL_SIZE
 MOST_STEPS = 8_000_000
 FEWEST_BLOCKS = 4
 SCALE_OF_MADE_UP_SIZES = 3
-LIMITS = Limits(seconds=10)
+LIMITS = Limits(seconds=5)
 VERDICTS = ("exact", "within 1%", "bound", "below", "wrongly exact", "omissions", "not runnable")
 
 
@@ -53,6 +52,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--static", action="store_true")
     options = parser.parse_args()
+    prepare_for_many(ParseOptions())
     with CpuDevice() as device:
         for folder in options.folders:
             rows = []
@@ -65,9 +65,11 @@ def main() -> None:
 
 def versions_in(folder: Path) -> Iterator[Version]:
     """The first instantiation of each kernel, in the file that defines it."""
-    for path in files_with_kernels(folder):
+    for path in sorted(folder.rglob("*.cu*")):
+        if path.suffix not in (".cu", ".cuh") or b"__global__" not in path.read_bytes():
+            continue
         try:
-            found = kernels_of(target := target_of(path, Overrides()))
+            found = kernels_of(target := target_of(str(path), Overrides()))
         except CudalintError:
             continue
         yield from (x for y in found if y.kernel.span.path == target.path for x in y.versions[:1])

@@ -28,8 +28,10 @@ class Sheet:
         self._side = side
         self.launch = launch
         self._general = profiled(side, launch.of_any_size)
-        self._sized = profiled(side, launch.launching)
-        self._open_names = missing_values(self._sized)
+        _, grid, values = launch.launching
+        # With no grid there are no totals, so a second run would be wasted.
+        self._sized = profiled(side, launch.launching) if grid else self._general
+        self._open_names = [name for name in missing_values(self._sized) if name not in values]
         self._omitted = {**self._general.omissions, **self._sized.omissions}
         for loss in (x for each in ir.reachable(side.function) for x in each.losses):
             self._omitted.setdefault(loss.span, loss.reason)
@@ -128,7 +130,7 @@ class Sheet:
         if any(not each.is_shared for each in self._general.accesses):
             yield "each allocation starts on a 32-byte boundary"
         if _has_integer_parameters(self._general):
-            yield "for bounds, no integer argument is negative and no index overflows"
+            yield "for bounds, no integer argument is negative, nor any `n - 1`, and no index overflows"
         if launch.is_in_host_loop and launch.launching.grid:
             yield "for totals, the host's loop round the launch is on its second trip"
 

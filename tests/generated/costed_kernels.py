@@ -20,7 +20,7 @@ def kernel_lines(seed: int) -> list[Line]:
         writer.add("int t = threadIdx.x, i = blockIdx.x * blockDim.x + threadIdx.x;")
         writer.add("float sum = 0, *p = f;")
         writer.statements(3, "")
-        writer.add("f[0] = sum;")
+        writer.add("*p = sum;")
     return writer.lines
 
 
@@ -60,6 +60,8 @@ class _Writer(Numbers):
             *[f"sum += f[{at}];", f"f[{at}] = sum;", f"sum += tile[{near}];"] * 3,
             f"f[{at}] += 1;",
             f"tile[{near}] += sum;",
+            f"sum += f[{at}] += 1;",
+            f"sum += {self.random.choice(['++tile[t]', 'tile[t]++', '(f[t] = sum)'])};",
             f"bytes[{at}] = 1;",
             f"sum += wide[{at}];",
             f"quads[{at}] = make_float4(sum, 0, 0, 0);",
@@ -73,7 +75,7 @@ class _Writer(Numbers):
             f"atomicAdd(tile + {near}, sum);",
             f"element(f, {at}) = sum;",
             f"sum += {self.condition(0)} ? f[{at}] : 0;",
-            f"sum += ({self.condition(0)} ? f : f + 9)[{at}];",
+            f"{{ float *q = {self.condition(0)} ? f : f + 9; sum += q[{at}]; }}",
             f"sum += p[t]; p += {self.text(1, 8)};",
             "*p++ = sum;",
         ]
@@ -139,6 +141,13 @@ class _Writer(Numbers):
                 (f"int {k} = {high}; while ({k}-- > 0)", y, ""),
                 (f"int {k} = {low}; do", x + y + 1, f" while (({k} += {step}) < {high});"),
                 (f"for (int {k} = 0;; {k}++)", y + 2, ""),
+                (f"for (unsigned char {k} = 250; {k} != {few}; {k}++)", few + 6, ""),
+                (f"for (short {k} = {low}; {k} < {high}; {k} += {few})", x + y, ""),
+                (f"for (size_t {k} = {few}; {k}-- > 0;)", few, ""),
+                (f"for (float {k} = 0; {k} < {high}; {k} += 2.5f)", y, ""),
+                (f"for (int {k} = 0; {k} < {high}; {k} += 1 + t % 3)", y, ""),
+                (f"for (int {k} = 0, e{k} = {high}; {k} < e{k}; {k}++, e{k}--)", y, ""),
+                (f"for (int {k} = 0; {k} < {few} && {self.condition(0)}; {k}++)", few, ""),
             ]
         )
         self._loops += 1

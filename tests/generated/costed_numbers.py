@@ -59,9 +59,13 @@ class Numbers:
                 f"({a} & {pick([1, 4, 6])})",
                 f"threadIdx.x - {pick([1, 3])} < {b}",
                 f"({pick(['unsigned', 'size_t'])}){a} {pick(['<', '>='])} {b}",
-                *[f"data[{a}] * 0.25f > 1"] * self.reads_data,
+                *[f"{self._datum(a)} * 0.25f > 1"] * self.reads_data,
             ]
         )
+
+    def _datum(self, index: str) -> str:
+        """No two are alike, or the compiler would cancel them."""
+        return f"data[{index} + {self.random.randrange(1000)}]"
 
     def _leaf(self) -> Number:
         if self.random.random() < 0.2:
@@ -95,9 +99,12 @@ class Numbers:
                     (f"nth(Span{{{a}, {k}}}, {b})", x + k * y),
                     (f"first_multiple({a}, {k})", 8),
                     (f"(int)((unsigned){a} % {k})", k),
+                    (f"(int)((unsigned){a} * 2654435761u >> 25)", 128),
+                    (f"(int)((size_t){a} % {k})", k),
+                    (f"({pick('-~')}({a}))", x + 1),
                     (f"(int)((threadIdx.x - {b}) >> 28)", 16),
                     (f"(int)({pick(['unsigned char', 'signed char'])}){a}", 256),
-                    *[(f"data[{a}]", LARGEST_DATUM)] * 8 * self.reads_data,
+                    *[(self._datum(a), LARGEST_DATUM)] * 8 * self.reads_data,
                 ]
             )
         )

@@ -123,7 +123,8 @@ def _mistakes(costed: KernelCost, launching: Launching, trips: dict[str, int]) -
         for name, measured in figures.simulated.items():
             total, bound = figures.counted[name], figures.per_warp[name]
             limit = round(evaluated(bound.formula, values) * warps, 6)
-            for said, value in (total, total.value), (bound, limit):
+            # A bound takes `n - 1` not to be negative.
+            for said, value in [(total, total.value), *[(bound, limit)] * all(sizes.values())]:
                 if value < measured or (said.is_exact and value != measured):
                     yield f"{name} {where}: {said} gives {value}, not {measured}"
 

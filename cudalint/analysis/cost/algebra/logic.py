@@ -5,7 +5,7 @@ from math import gcd
 from typing import Literal, TypeAlias
 
 from cudalint.analysis.cost.algebra.operations import operation
-from cudalint.analysis.cost.algebra.terms import CONDITIONS, ONE, ZERO, Term, number, unknown
+from cudalint.analysis.cost.algebra.terms import CONDITIONS, ONE, ZERO, Atom, Term, number, unknown
 
 Path: TypeAlias = tuple[Term, ...]
 """Conditions that all hold."""
@@ -51,7 +51,15 @@ def is_condition(term: Term) -> bool:
 
 def negated(condition: Term) -> Term:
     atom = condition.atom
-    match atom and atom.kind, atom.operands if atom else ():
+    if atom is None:
+        return FALSE if condition.constant else zero(condition)
+    if atom.opposite is None:
+        atom.opposite = _opposite(atom)
+    return atom.opposite
+
+
+def _opposite(atom: Atom) -> Term:
+    match atom.kind, atom.operands:
         case "negative", (operand,):
             return operation("negative", (-operand - 1,), _BIT)
         case "zero", operands:
@@ -62,9 +70,7 @@ def negated(condition: Term) -> Term:
             return _joined("any", map(negated, operands))
         case "any", operands:
             return _joined("all", map(negated, operands))
-        case None, _:
-            return number(not condition.constant)
-    return zero(condition)
+    return zero(atom.term)
 
 
 def all_of(conditions: Iterable[Term]) -> Term:

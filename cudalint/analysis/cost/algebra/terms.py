@@ -1,13 +1,15 @@
 """Polynomials over atoms, each of which is a leaf or an operation that is not `+` or `*`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from math import inf, prod
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cudalint.analysis.cost.algebra.remembering import Remembered
 
 Integers: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -57,6 +59,9 @@ class Atom:
         )
         self.is_data: bool = kind == "data" or any(each.is_data for each in operands)
         self.depth: int = 1 + max((each.depth for each in operands), default=0)
+        self.term = Term({(self,): 1})
+        self.opposite: Term | None = None
+        """Of a condition, once it has been worked out."""
 
     def __lt__(self, other: "Atom") -> bool:
         return self.serial < other.serial
@@ -71,8 +76,9 @@ Monomial: TypeAlias = tuple[Atom, ...]
 class Term:
     """An integer of unlimited size. A condition is a term that is 0 or 1."""
 
-    def __init__(self, parts: Mapping[Monomial, int]) -> None:
-        self.parts = {monomial: factor for monomial, factor in parts.items() if factor}
+    def __init__(self, parts: dict[Monomial, int]) -> None:
+        """It keeps `parts`."""
+        self.parts = {x: y for x, y in parts.items() if y} if 0 in parts.values() else parts
         self.offset = self.parts.get((), 0)
         self.constant = self.offset if len(self.parts) == bool(self.offset) else None
 
@@ -87,6 +93,8 @@ class Term:
         return " + ".join(shown) or "0"
 
     def __add__(self, other: "Term | int") -> "Term":
+        if (other.constant if isinstance(other, Term) else other) == 0:
+            return self
         parts = self.parts.copy()
         for monomial, factor in (other.parts if isinstance(other, Term) else {(): other}).items():
             parts[monomial] = parts.get(monomial, 0) + factor
@@ -99,7 +107,11 @@ class Term:
         return self + -other
 
     def __mul__(self, other: "Term | int") -> "Term":
+        if isinstance(other, Term) and other.constant is not None:
+            other = other.constant
         if isinstance(other, int):
+            if other == 1:
+                return self
             return Term({monomial: factor * other for monomial, factor in self.parts.items()})
         parts: dict[Monomial, int] = {}
         for left, first in self.parts.items():
@@ -112,11 +124,11 @@ class Term:
     def where(self, keeps: Callable[[Monomial], bool]) -> "Term":
         return Term({each: factor for each, factor in self.parts.items() if keeps(each)})
 
-    @cached_property
+    @Remembered
     def _hash(self) -> int:
         return hash(frozenset(self.parts.items()))
 
-    @cached_property
+    @Remembered
     def atom(self) -> Atom | None:
         """If it is just one."""
         match list(self.parts.items()):
@@ -124,28 +136,29 @@ class Term:
                 return atom
         return None
 
-    @cached_property
+    @Remembered
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(sorted({atom for monomial in self.parts for atom in monomial}))
 
-    @cached_property
+    @Remembered
     def leaves(self) -> frozenset[Atom]:
         return frozenset().union(*(atom.leaves for atom in self.atoms))
 
-    @cached_property
+    @Remembered
     def is_data(self) -> bool:
         return any(atom.is_data for atom in self.atoms)
 
-    @cached_property
+    @Remembered
     def depth(self) -> int:
         return max((atom.depth for atom in self.atoms), default=0)
 
-    @cached_property
+    @Remembered
     def thread_part(self) -> "Term":
         """With the constant."""
-        return self.where(is_tabled)
+        tabled = self.where(is_tabled)
+        return self if len(tabled.parts) == len(self.parts) else _shared(tabled)
 
-    @cached_property
+    @Remembered
     def table(self) -> Integers | None:
         if not all(map(is_tabled, self.parts)) or self.magnitude > LARGEST:
             return None
@@ -154,7 +167,7 @@ class Term:
             total = total + factor * table_of(monomial)
         return total
 
-    @cached_property
+    @Remembered
     def magnitude(self) -> float:
         """No step of working it out gives more than this."""
         return sum(
@@ -162,24 +175,32 @@ class Term:
             for monomial, factor in self.parts.items()
         )
 
-    @cached_property
+    @Remembered
     def varies(self) -> bool:
-        table = self.thread_part.table
+        if not any(atom.varies for atom in self.atoms):
+            return False
+        if self.thread_part is self:
+            return self.table is None or _varies(self.table)
         others = (atom for each in self.parts if not is_tabled(each) for atom in each)
-        return table is None or _varies(table) or any(atom.varies for atom in others)
+        return any(atom.varies for atom in others) or self.thread_part.varies
 
-    @cached_property
+    @Remembered
     def range(self) -> Range:
         if self.constant is not None:
             return self.constant, self.constant
-        table = self.thread_part.table
+        if self.atom:
+            return self.atom.low, self.atom.high
+        if self.thread_part is self and self.table is not None:
+            return int(self.table.min()), int(self.table.max())
+        tabled = self.thread_part
+        has_table = tabled.constant is not None or tabled.table is not None
         ranges = [
             times((factor, factor), *((atom.low, atom.high) for atom in monomial))
             for monomial, factor in self.parts.items()
-            if table is None or not is_tabled(monomial)
+            if not has_table or monomial not in tabled.parts
         ]
-        if table is not None:
-            ranges.append((int(table.min()), int(table.max())))
+        if has_table:
+            ranges.append(tabled.range)
         low, high = map(sum, zip(*ranges, strict=True))
         if self.remainder:
             factor, divisor, rest = self.remainder
@@ -195,7 +216,7 @@ class Term:
     def high(self) -> float:
         return self.range[1]
 
-    @cached_property
+    @Remembered
     def remainder(self) -> "tuple[int, Term, Term] | None":
         """`factor`, `divisor` and `rest`, if it is `factor * (x % divisor) + rest`.
 
@@ -214,12 +235,13 @@ class Term:
         return None
 
 
+@lru_cache(1024)
 def number(value: int) -> Term:
-    return Term({(): value})
+    return Term({(): int(value)})
 
 
 def of(atom: Atom) -> Term:
-    return Term({(atom,): 1})
+    return atom.term
 
 
 def unknown(varies: bool, range: Range = (-inf, inf)) -> Term:
@@ -271,6 +293,12 @@ def times(first: Range, *others: Range) -> Range:
         corners = [a * b if a and b else 0 for a in first for b in other]
         first = min(corners), max(corners)
     return first
+
+
+@lru_cache(512)
+def _shared(term: Term) -> Term:
+    """An equal term, which may already have worked out its table."""
+    return term
 
 
 def _varies(table: Integers) -> bool:

@@ -68,7 +68,7 @@ def worst_request(access: Access, path: Path, lanes: Lanes) -> Worst:
         atom: settled
         for atom in access.address.atoms
         if atom.kind in CONDITIONS
-        and (settled := logic.given(path, Term({(atom,): 1}))).constant is not None
+        and (settled := logic.given(path, atom.term)).constant is not None
     }
     address = integers.substituted(access.address, known)
     cases = [_wavefronts_or_sectors(access, each, lanes.possible) for each in _cases(address)]

@@ -23,7 +23,7 @@ from cudalint.analysis.cost.requests import thread_ranks
 from cudalint.ir import Kind, Space
 from cudalint.source import Span
 
-_MOST_STEPS = 120_000
+_MOST_STEPS = 40_000
 
 
 def profile_of(

@@ -1,6 +1,7 @@
 """The value of an expression, and the address of the object that one names."""
 
 from collections import abc
+from functools import partial
 from typing import Any
 
 from cudalint import ir
@@ -65,6 +66,27 @@ def place(machine: Machine, node: ir.Expression) -> Pointer:
     return machine.allocate("", node.type, machine.value(node))
 
 
+def discard(machine: Machine, node: ir.Expression) -> None:
+    """Only for its effects."""
+    match node:
+        case ir.Assign() | ir.Increment():
+            _update(machine, node)
+        case ir.Binary(operator=","):
+            discard(machine, node.left)
+            discard(machine, node.right)
+        case ir.Cast() if node.type.kind is Kind.VOID and not _names_an_object(node.operand):
+            discard(machine, node.operand)
+        case ir.Conditional():
+            condition = as_condition(machine.value(node.condition))
+            machine.spend(node.span, "integer")
+            arms = (partial(discard, machine, each) for each in (node.if_true, node.if_false))
+            fork(machine, condition, *arms)
+        case ir.Call() if node.type.kind is Kind.RECORD or calls.returns_reference(node):
+            machine.place(node)  # An operator's result, which nothing reads.
+        case _:
+            machine.value(node)
+
+
 def _names_an_object(node: ir.Expression) -> bool:
     return isinstance(node, ir.Name | ir.Subscript | ir.Member | ir.Deref)
 
@@ -108,9 +130,10 @@ def _unary(machine: Machine, node: ir.Unary) -> Value:
 
 
 def _binary(machine: Machine, node: ir.Binary) -> Value:
-    left = machine.value(node.left)
     if node.operator == ",":
+        discard(machine, node.left)
         return machine.value(node.right)
+    left = machine.value(node.left)
     if node.operator not in ("&&", "||"):
         right = machine.value(node.right)
         types = node.left.type, node.right.type
@@ -176,6 +199,14 @@ def _update(machine: Machine, node: ir.Assign | ir.Increment) -> tuple[Pointer, 
     return target, old if isinstance(node, ir.Increment) and node.postfix else new
 
 
+def _assigned(machine: Machine, node: ir.Assign | ir.Increment) -> Value:
+    target, result = _update(machine, node)
+    if isinstance(node, ir.Assign) or not node.postfix:
+        # `a[i] = x` names the object, so using its value reads it again.
+        memory.record(machine, target, node.target.type, node.target.span, is_write=False)
+    return result
+
+
 def _common_type(symbol: str, target: ir.Type, operand: ir.Type) -> ir.Type:
     if target.kind not in (Kind.INTEGER, Kind.BOOL):
         return target
@@ -223,7 +254,7 @@ def _launch(machine: Machine, node: ir.Launch) -> Value:
 
 _VALUES: dict[type, abc.Callable[[Machine, Any], Value]] = {
     **dict.fromkeys((ir.Name, ir.Subscript, ir.Member, ir.Deref), _loaded),
-    **dict.fromkeys((ir.Assign, ir.Increment), lambda machine, node: _update(machine, node)[1]),
+    **dict.fromkeys((ir.Assign, ir.Increment), _assigned),
     ir.Constant: _constant,
     ir.Binary: _binary,
     ir.Cast: _cast,

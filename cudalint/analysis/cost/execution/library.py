@@ -9,9 +9,11 @@ from cudalint.analysis.cost.events import Operation
 from cudalint.analysis.cost.execution import memory, operators
 from cudalint.analysis.cost.execution.machine import Machine
 from cudalint.analysis.cost.execution.values import (
+    NULL,
     UNIFORM,
     Callable,
     Pointer,
+    Record,
     Value,
     anything,
     as_integer,
@@ -67,7 +69,9 @@ def call_unknown(
     for position, argument in enumerate(node.arguments):
         type = types[position] if position < len(types) else argument.type
         if type.kind is Kind.REFERENCE and not type.const_element:
-            operands.append(_updated(machine, machine.place(argument), argument, name))
+            place = machine.place(argument)
+            operands.append(_updated(machine, place, argument, name))
+            operands += [place] * (not name.startswith("operator"))
             continue
         operands.append(machine.value(argument))
         if not is_pure and not type.const_element:
@@ -77,11 +81,7 @@ def call_unknown(
             operands.append(memory.load(machine, this, node.receiver.type, node.span))
         else:
             operands.append(_updated(machine, this, node.receiver, name))
-    is_given_memory = any(
-        isinstance(each, Callable)
-        or (isinstance(each, Pointer) and each.space not in (Space.LOCAL, Space.CONSTANT))
-        for each in operands
-    )
+    is_given_memory = any(map(_leads_to_memory, operands))
     if not is_library or (is_given_memory and not is_pure and name not in _FREE):
         machine.omit(node.span, f"what `{name}` does" if name else "a call through a pointer")
     elif name.startswith(("tex", "surf")):
@@ -91,6 +91,14 @@ def call_unknown(
     if function and function.result.kind is Kind.REFERENCE:
         return machine.allocate("", node.type, result)
     return result
+
+
+def _leads_to_memory(value: Value) -> bool:
+    if isinstance(value, Record):
+        return any(_leads_to_memory(cell.value) for cell in value.cells.values())
+    if isinstance(value, Pointer):
+        return value.space not in (Space.LOCAL, Space.CONSTANT) and value != NULL
+    return isinstance(value, Callable)
 
 
 def _updated(machine: Machine, place: Pointer, object: ir.Expression, name: str) -> Value:

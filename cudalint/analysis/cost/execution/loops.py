@@ -9,13 +9,17 @@ from cudalint import ir
 from cudalint.analysis.cost.algebra import integers, logic
 from cudalint.analysis.cost.algebra.terms import Atom, Term, of, unknown
 from cudalint.analysis.cost.events import Loop, Scope
+from cudalint.analysis.cost.execution.expressions import discard
 from cudalint.analysis.cost.execution.machine import Flow, Machine
 from cudalint.analysis.cost.execution.recurrences import Recurrences
 from cudalint.analysis.cost.execution.trips import Stay, geometric_ends, stay_of
 from cudalint.analysis.cost.execution.values import as_condition
 
 _MOST_TRIPS = 64
-_STEPS_TO_UNROLL = 12_000
+_STEPS_TO_UNROLL = 8_000
+"""Of the whole kernel."""
+_STEPS_TO_LOOK_AHEAD = 2_000
+"""Until then, loops are unrolled even while a loop round them is being summarised."""
 _MOST_TRIPS_OF_DATA = 1 << 20
 """A higher limit comes from the type of what was loaded, and says nothing."""
 
@@ -50,6 +54,7 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
     summary = _summarised(machine, loop, entry)
     is_short = summary.last is not None and summary.last.high <= _MOST_TRIPS
     is_tried = summary.is_blurred and (is_short or summary.last is None)
+    is_tried &= machine.steps < (_STEPS_TO_UNROLL if machine.is_recording else _STEPS_TO_LOOK_AHEAD)
     machine.is_blurred = False
     if not (is_tried and _unrolled(machine, loop, entry, is_short=is_short)):
         _run_summarised(machine, loop, entry, summary)
@@ -79,7 +84,7 @@ def _trip(machine: Machine, loop: ir.Loop, body: Scope | None = None) -> _Trip:
     machine.reunite(inside, escapes)
     finished += machine.take_escapes("break", escapes)
     if machine.is_live and loop.step:
-        machine.value(loop.step)
+        discard(machine, loop.step)
     if machine.is_live and loop.keyword == "do":
         staying.append(_test(machine, loop, is_summary=is_summary))
         finished += filter(None, [machine.flow.narrowed(logic.negated(staying[-1]))])
@@ -140,7 +145,7 @@ def _earliest(trips: Iterable[Term | None]) -> Term | None:
 
 def _unrolled(machine: Machine, loop: ir.Loop, entry: Flow, *, is_short: bool) -> bool:
     """It gives up, leaving nothing behind, if the loop is long or its end is out of sight."""
-    profile, escapes, first_step = machine.profile, len(machine.escapes), machine.steps
+    profile, escapes = machine.profile, len(machine.escapes)
     accesses, branches, work = len(profile.accesses), len(profile.branches), profile.work.copy()
     machine.resume(Flow(entry.path, entry.memory.copy()))
     finished: list[Flow] = []
@@ -154,7 +159,7 @@ def _unrolled(machine: Machine, loop: ir.Loop, entry: Flow, *, is_short: bool) -
         is_open = any(each.kind in ("parameter", "previous") or each.high == inf for each in leaves)
         if is_open and not (is_short and trip.test.constant):
             break
-        if machine.steps - first_step > _STEPS_TO_UNROLL or (trip.test.is_data and not is_short):
+        if machine.steps > _STEPS_TO_UNROLL or (trip.test.is_data and not is_short):
             break
     del profile.accesses[accesses:], profile.branches[branches:], machine.escapes[escapes:]
     profile.work = work

@@ -2,7 +2,7 @@
 
 from cudalint import ir
 from cudalint.analysis.cost.algebra import logic
-from cudalint.analysis.cost.algebra.terms import Atom, Term, number, of, total
+from cudalint.analysis.cost.algebra.terms import ZERO, Atom, Term, number, of, total
 from cudalint.analysis.cost.events import Access, Loop
 from cudalint.analysis.cost.execution.machine import Machine
 from cudalint.analysis.cost.execution.values import (
@@ -31,6 +31,8 @@ _LONGEST_TABLE = 32
 def address_of(machine: Machine, variable: ir.Variable) -> Pointer:
     if place := machine.frame.bindings.get(variable) or machine.statics.get(variable):
         return place
+    if variable.space is Space.LOCAL and not variable.name:
+        return Pointer(Space.LOCAL, None, ZERO)  # An anonymous union, which nothing declares.
     # A variable of the host's, which its lambda captured, is as good as constant.
     space = Space.CONSTANT if variable.space is Space.LOCAL else variable.space
     place = machine.array(variable, variable.name, space, variable.type.size)

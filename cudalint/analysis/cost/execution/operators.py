@@ -93,8 +93,12 @@ def _resized(path: Path, term: Term, source: ir.Type, target: ir.Type) -> Term:
 
 
 def _is_negative(path: Path, term: Term) -> Term:
-    is_size = term.leaves and all(each.kind == "parameter" for each in term.leaves)
-    return logic.FALSE if is_size else logic.given(path, logic.negative(term))
+    return logic.FALSE if _is_last_index(term) else logic.given(path, logic.negative(term))
+
+
+def _is_last_index(term: Term) -> bool:
+    """Such as `n - 1`, which is taken not to be negative."""
+    return term.low == -1 < term.high and all(each.kind == "parameter" for each in term.atoms)
 
 
 def _on_integers(path: Path, symbol: str, left: Term, right: Term, type: ir.Type) -> Term:

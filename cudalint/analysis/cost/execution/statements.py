@@ -1,7 +1,7 @@
 """Running statements."""
 
 from cudalint import ir
-from cudalint.analysis.cost.execution import operators
+from cudalint.analysis.cost.execution import expressions, operators
 from cudalint.analysis.cost.execution.branches import fork, run_switch
 from cudalint.analysis.cost.execution.loops import run_loop
 from cudalint.analysis.cost.execution.machine import Machine
@@ -13,12 +13,8 @@ def run(machine: Machine, statement: ir.Statement) -> None:
     if not machine.is_live and not isinstance(statement, ir.Block | ir.Label):
         return
     match statement:
-        case ir.Evaluate(expression=ir.Call() | ir.Assign() as effect) if (
-            effect.type.kind is Kind.RECORD
-        ):
-            machine.place(effect)  # An operator's result, which nothing reads.
         case ir.Evaluate():
-            machine.value(statement.expression)
+            expressions.discard(machine, statement.expression)
         case ir.Declare():
             _declare(machine, statement)
         case ir.Block():

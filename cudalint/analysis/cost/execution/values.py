@@ -132,6 +132,8 @@ def manageable(term: Term) -> Term:
 
 
 def field(record: Record, offset: int, type: ir.Type) -> Value:
+    if (cell := record.cells.get(offset)) and cell.type is type and isinstance(cell.value, Term):
+        return cell.value
     inside = dict(overlapping(record, offset, type.size))
     cell = inside.get(offset)
     if is_composite(type):

@@ -28,6 +28,8 @@ from cudalint.analysis.hardware import BANK_BYTES, SECTOR_BYTES
 USUAL_EFFORT = 4_000_000
 """About half a second."""
 _LEAST_EFFORT = 30_000
+_OVERDRAFT = 1_000_000
+"""Late events still get the least effort, until they have used this much between them."""
 _SHARE_OF_EFFORT = 3
 """One event may use this fraction of what is left."""
 
@@ -160,7 +162,8 @@ class Counter:
     def _refined(
         self, start: Evaluator, form_of: Callable[[Evaluator], Form]
     ) -> Iterator[tuple[Evaluator, Form, Mask]]:
-        allowed = max(self._effort // _SHARE_OF_EFFORT, _LEAST_EFFORT)
+        is_spent = self._effort < -_OVERDRAFT
+        allowed = 0 if is_spent else max(self._effort // _SHARE_OF_EFFORT, _LEAST_EFFORT)
         effort = Effort(allowed)
         yield from refined(start, form_of, effort)
         self._effort -= allowed - effort.left

@@ -9,7 +9,7 @@ from cudalint.analysis.cost.totals.boxes import Boxes, joined
 from cudalint.analysis.cost.totals.diagonals import folded
 from cudalint.analysis.cost.totals.forms import Evaluator, Form, Obstacle
 
-_ROUND_IN_BOXES = 60
+_ROUND_IN_BOXES = 100
 """What a round costs before it has looked at any box."""
 _OPERATIONS_OF_A_CUT = 24
 _MOST_SLICES = 64
