@@ -58,6 +58,8 @@ def test_a_reduction_has_the_known_bank_conflicts(kernel, each):
         ("grid_stride", 256, ["8*ceil(n/(256*gridDim.x))", "0", "1"]),
         ("triangle", 256, ["2*n**2 - 2*n", "0", "0"]),
         ("doubling", 256, ["4*ceil(log2(n + 1))", "0", "0"]),
+        ("halving", 256, ["4*ceil(log2(n + 1))", "0", "0"]),
+        ("counting_down", 256, ["4*n", "0", "0"]),
         ("clamped_stencil", 256, ["20", "0", "1"]),
         ("all_but_the_first", 256, ["8*n", "0", "1"]),
     ],

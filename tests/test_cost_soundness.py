@@ -33,8 +33,8 @@ def test_subtle_kernels_cost_no_more_than_is_said():
         total, measured = result.figures.counted[name], result.figures.simulated[name]
         assert total.value == measured if total.is_exact else total.value >= measured
         assert 2 * evaluated(result.figures.per_warp[name].formula, {"n": 20}) >= measured
-    [lookup] = (each for each in results if each.name == "update_through_an_index")
-    assert lookup.figures.simulated["sectors"] <= 8 + 2 * 64
+    sectors = {each.name: each.figures.simulated["sectors"] for each in results}
+    assert sectors["update_through_an_index"] == 3 * 8
 
 
 @pytest.mark.parametrize("seed", range(12))

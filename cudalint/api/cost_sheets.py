@@ -130,7 +130,7 @@ class Sheet:
         if any(not each.is_shared for each in self._general.accesses):
             yield "each allocation starts on a 32-byte boundary"
         if _has_integer_parameters(self._general):
-            yield "for bounds, no integer argument is negative, nor any `n - 1`, and no index overflows"
+            yield "for bounds, no integer argument or `n - 1` is negative, and no index overflows"
         if launch.is_in_host_loop and launch.launching.grid:
             yield "for totals, the host's loop round the launch is on its second trip"
 

@@ -105,7 +105,9 @@ class _Writer(Numbers):
             self.visible.append(Number(f"{name}({b})", x + y))
 
     def _jump(self, _: int, jumps: str) -> None:
-        self.add(f"if ({self.condition()}) {self.random.choice(['return', *jumps.split() * 3])};")
+        # The compiler would drop a load whose value is never used.
+        condition, words = self.condition(), ["*p = sum; return", *jumps.split() * 3]
+        self.add(f"if ({condition}) {{ {self.random.choice(words)}; }}")
 
     def _if(self, depth: int, jumps: str) -> None:
         with self.block(f"if ({self.condition()})"):
@@ -143,6 +145,9 @@ class _Writer(Numbers):
                 (f"for (int {k} = 0;; {k}++)", y + 2, ""),
                 (f"for (unsigned char {k} = 250; {k} != {few}; {k}++)", few + 6, ""),
                 (f"for (short {k} = {low}; {k} < {high}; {k} += {few})", x + y, ""),
+                (f"for (int {k} = {low}; {k}; {k} /= 2)", 9, ""),
+                (f"for (unsigned {k} = {low}; {k} > 0; {k} >>= 5)", 7, ""),
+                (f"for (unsigned {k} = n; {k} >= 1; {k}--)", LARGEST_ARGUMENT, ""),
                 (f"for (size_t {k} = {few}; {k}-- > 0;)", few, ""),
                 (f"for (float {k} = 0; {k} < {high}; {k} += 2.5f)", y, ""),
                 (f"for (int {k} = 0; {k} < {high}; {k} += 1 + t % 3)", y, ""),

@@ -12,6 +12,8 @@ Path: TypeAlias = tuple[Term, ...]
 
 TRUE, FALSE = ONE, ZERO
 _BIT = (0, 1)
+_MOST_NESTING = 3
+"""Conditions share their parts, so going all the way down takes exponential time."""
 
 
 def negative(term: Term) -> Term:
@@ -91,15 +93,15 @@ def operand_of(condition: Term, kind: str) -> Term | None:
     return atom.operands[0] if atom and atom.kind == kind else None
 
 
-def given(path: Collection[Term], condition: Term) -> Term:
+def given(path: Collection[Term], condition: Term, depth: int = _MOST_NESTING) -> Term:
     """It is simpler, and equal wherever `path` holds."""
     atom = condition.atom
     if atom is None or not path:
         return condition
     if _follows(path, condition):
         return TRUE
-    if atom.kind in ("all", "any"):
-        parts = [given(path, each) for each in atom.operands]
+    if atom.kind in ("all", "any") and depth:
+        parts = [given(path, each, depth - 1) for each in atom.operands]
         return all_of(parts) if atom.kind == "all" else any_of(parts)
     return FALSE if _follows(path, negated(condition)) else condition
 

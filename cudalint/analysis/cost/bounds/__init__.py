@@ -11,7 +11,7 @@ import numpy as np
 
 from cudalint.analysis.cost import requests
 from cudalint.analysis.cost.algebra import logic
-from cudalint.analysis.cost.algebra.terms import Integers
+from cudalint.analysis.cost.algebra.terms import Integers, Mask
 from cudalint.analysis.cost.bounds import formulas
 from cudalint.analysis.cost.bounds.formulas import Formula
 from cudalint.analysis.cost.bounds.repeats import repeats_of, splits_of
@@ -78,13 +78,14 @@ class Bounder:
 
     def splits(self, branch: Branch) -> Charge:
         scope, selector = branch.scope, branch.selector
+        can_split: Mask
         lanes, times, is_exact = self._of(scope)
         if selector.table is not None:
             table = np.broadcast_to(selector.table, lanes.possible.shape)
             can_split = requests.distinct(table, lanes.possible) > 1
         elif logic.is_condition(selector):
-            true, false = map(may_hold, (selector, logic.negated(selector)))
-            can_split = (true & lanes.possible).any(axis=1) & (false & lanes.possible).any(axis=1)
+            sides = map(may_hold, (selector, logic.negated(selector)))
+            can_split = np.all([(each & lanes.possible).any(axis=1) for each in sides], axis=0)
         else:
             can_split = np.ones(self._warps, bool)
         if selector.table is None and (limit := splits_of(branch)) is not None:

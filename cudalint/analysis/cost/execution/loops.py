@@ -1,7 +1,7 @@
 """Loops. One is run once with a counter, unless only running it trip by trip keeps it exact."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import partial, reduce
 from math import inf
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ _STEPS_TO_LOOK_AHEAD = 2_000
 """Until then, loops are unrolled even while a loop round them is being summarised."""
 _MOST_TRIPS_OF_DATA = 1 << 20
 """A higher limit comes from the type of what was loaded, and says nothing."""
+_MOST_TRIPS_TO_COUNT = 1 << 56
+"""Boxes are cut in 64-bit arithmetic."""
 
 
 class _Trip(NamedTuple):
@@ -121,14 +123,17 @@ def _summarised(machine: Machine, loop: ir.Loop, entry: Flow) -> _Summary:
         logic.conjuncts(logic.given(entry.path, integers.substituted(each, values)))
         for each in (trip.test, trip.staying)
     )
-    whole = stay_of((*tests, *stays), counter, born)
-    by_test = stay_of(tests, counter, born)
-    test_ends = [by_test.last, *geometric_ends(trip.test, recurrences, born)]
-    ends = [whole.last, *test_ends[1:], *geometric_ends(trip.staying, recurrences, born)]
+    is_sole = len(tests) + len(stays) == 1
+    whole, by_test, by_body = (
+        stay_of(each, counter, born, is_sole=is_sole) for each in ((*tests, *stays), tests, stays)
+    )
+    ends_by = partial(geometric_ends, recurrences=recurrences, born=born, is_sole=is_sole)
+    test_ends = [by_test.last, *ends_by(trip.test)]
+    ends = [whole.last, *test_ends[1:], *ends_by(trip.staying)]
     return _Summary(
         recurrences,
         by_test,
-        stay_of(stays, counter, born),
+        by_body,
         whole,
         _earliest(ends),
         _earliest(test_ends),
@@ -159,11 +164,16 @@ def _unrolled(machine: Machine, loop: ir.Loop, entry: Flow, *, is_short: bool) -
         is_open = any(each.kind in ("parameter", "previous") or each.high == inf for each in leaves)
         if is_open and not (is_short and trip.test.constant):
             break
-        if machine.steps > _STEPS_TO_UNROLL or (trip.test.is_data and not is_short):
+        is_up_to_data = trip.test.is_data or (_is_endless(loop) and trip.staying.is_data)
+        if machine.steps > _STEPS_TO_UNROLL or (is_up_to_data and not is_short):
             break
     del profile.accesses[accesses:], profile.branches[branches:], machine.escapes[escapes:]
     profile.work = work
     return False
+
+
+def _is_endless(loop: ir.Loop) -> bool:
+    return loop.condition is None or isinstance(loop.condition, ir.Constant)
 
 
 def _run_summarised(machine: Machine, loop: ir.Loop, entry: Flow, summary: _Summary) -> None:
@@ -187,7 +197,7 @@ def _record(machine: Machine, loop: ir.Loop, entry: Flow, summary: _Summary) -> 
     span, last = machine.shown(loop.span), summary.last
     name = machine.trip_name(span)
     highest = inf if last is None else last.high
-    if last is not None and last.is_data and highest > _MOST_TRIPS_OF_DATA:
+    if last and highest > (_MOST_TRIPS_OF_DATA if last.is_data else _MOST_TRIPS_TO_COUNT):
         highest = inf
     has_last_test = loop.keyword != "do" and loop.condition is not None
     stated = machine.profile.launching.values.get(name)

@@ -9,7 +9,7 @@ from math import inf
 from cudalint import ir
 from cudalint.analysis.cost.algebra import integers, logic
 from cudalint.analysis.cost.algebra.logic import Path
-from cudalint.analysis.cost.algebra.terms import ZERO, Term, number, unknown
+from cudalint.analysis.cost.algebra.terms import ONE, ZERO, Term, number, unknown
 from cudalint.analysis.cost.execution.values import (
     Blank,
     Pointer,
@@ -152,6 +152,8 @@ def _compared(path: Path, symbol: str, left: Term, right: Term, type: ir.Type) -
         left, right = (_as_signed(each, type) for each in (left, right))
     if symbol in ("==", "!="):
         result = logic.zero(left - right)
+    elif is_unsigned and (left == ZERO or right == ONE):
+        result = logic.nonzero(right) if left == ZERO else logic.zero(left)
     else:
         result = logic.less(left, right)
         if is_unsigned:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
+from cudalint import ir
 from cudalint.analysis.cost.algebra import integers, logic
 from cudalint.analysis.cost.algebra.terms import ZERO, Atom, Term, number, of, slope
 from cudalint.analysis.cost.execution.recurrences import Recurrences
+from cudalint.analysis.cost.execution.values import range_of
 
 
 class Stay(NamedTuple):
@@ -39,11 +41,16 @@ class Stay(NamedTuple):
         return logic.all_of(conditions)
 
 
-def stay_of(conditions: Iterable[Term], counter: Atom, born: int) -> Stay:
-    """Atoms from the serial `born` on, but for `counter`, may differ from trip to trip."""
+def stay_of(conditions: Iterable[Term], counter: Atom, born: int, *, is_sole: bool = False) -> Stay:
+    """Atoms from the serial `born` on, but for `counter`, may differ from trip to trip.
+
+    `is_sole` says that the loop has only one way out.
+    """
     limits, settled, others = [], [], []
     for condition in conditions:
-        tested = logic.operand_of(condition, "negative") or _towards_zero(condition, counter)
+        tested = logic.operand_of(condition, "negative") or _towards_zero(
+            condition, counter, is_sole
+        )
         step = None if tested is None else slope(tested, counter)
         if any(leaf.serial >= born for leaf in condition.leaves - {counter}):
             others.append(condition)
@@ -60,7 +67,9 @@ def stay_of(conditions: Iterable[Term], counter: Atom, born: int) -> Stay:
     return Stay(counter, tuple(limits), tuple(settled), tuple(others))
 
 
-def geometric_ends(staying: Term, recurrences: Recurrences, born: int) -> Iterator[Term]:
+def geometric_ends(
+    staying: Term, recurrences: Recurrences, born: int, *, is_sole: bool
+) -> Iterator[Term]:
     """No lane gets beyond these trips, since something that is tested doubles or halves."""
     for changing, factor, grows in recurrences.scaled():
         previous, start = changing.previous, changing.start
@@ -71,13 +80,20 @@ def geometric_ends(staying: Term, recurrences: Recurrences, born: int) -> Iterat
             step = None if tested is None else slope(tested, previous)
             if tested is None or step is None or step.constant is None:
                 if not grows and logic.operand_of(condition, "nonzero") == of(previous):
-                    yield integers.logarithm(start + 1, number(factor))
+                    yield integers.logarithm(_size(start, changing.type) + 1, number(factor))
                 continue
             rest = tested - step * of(previous)
-            if grows and step.constant > 0 and start.low >= 0:
+            # From 0 it would never grow, so the loop would need another way out.
+            if grows and step.constant > 0 and start.low >= (0 if is_sole else 1):
                 yield integers.logarithm(-rest, number(factor))
             elif not grows and step.constant < 0 and rest.low >= 0:
                 yield integers.logarithm(start + 1, number(factor))
+
+
+def _size(value: Term, type: ir.Type) -> Term:
+    if value.low >= 0:
+        return value
+    return integers.greatest(value, -value) if type.signed else number(int(range_of(type)[1]))
 
 
 def _is_size(step: Term) -> bool:
@@ -85,10 +101,12 @@ def _is_size(step: Term) -> bool:
     return step.low >= 0 and all(leaf.kind == "parameter" for leaf in step.leaves)
 
 
-def _towards_zero(condition: Term, counter: Atom) -> Term | None:
-    """`i != n` is `i < n`, where `i` must come to `n` for the loop to end."""
+def _towards_zero(condition: Term, counter: Atom, is_sole: bool) -> Term | None:
+    """`i != n` is `i < n`, where `i` cannot miss `n`, or must come to it for the loop to end."""
     tested = logic.operand_of(condition, "nonzero")
     step = None if tested is None else slope(tested, counter)
     if tested is None or step is None or not step.constant:
         return None
-    return tested if step.constant > 0 else -tested
+    rising = tested if step.constant > 0 else -tested
+    cannot_miss = abs(step.constant) == 1 and (rising - of(counter)).high <= 0
+    return rising if is_sole or cannot_miss else None
