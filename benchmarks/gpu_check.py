@@ -27,6 +27,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ROOT / "build" / "gpu-check" / sys.implementation.cache_tag
 SECONDS = 460
 """For everything, so that the results are written within 8 minutes even if something hangs."""
+SECONDS_TO_TUNE = 45
 MODULE_OF_PACKAGE = {"libclang": "clang"}
 
 
@@ -51,13 +52,15 @@ def main() -> int:
     rows = results["benchmarks"] = [row for pair in pairs for row in run_benchmark(pair, deadline)]
     kernels = sorted(ROOT.glob("fixtures/optimize/*.cu"))
     predictions = results["predictions"] = run_script("predictions.py", kernels, deadline)
-    everything = [results["tests"], *rows, *predictions]
+    tunings = results["tunings"] = [run_tuning(each, deadline) for each in kernels]
+    everything = [results["tests"], *rows, *predictions, *tunings]
     results["passed"] = bool(rows) and all(each["ok"] for each in everything)
 
     path = Path(os.environ.get("OUT") or ROOT / "build", "gpu-check.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(results, indent=2) + "\n")
     print(*map(summarize, rows), *summarize_predictions(predictions), sep="\n")
+    print(*map(summarize_tuning, tunings), sep="\n")
     print(f"gpu-check {'passed' if results['passed'] else 'FAILED'}; the results are in {path}")
     return 0 if results["passed"] else 1
 
@@ -152,6 +155,15 @@ def run_script(name: str, files: list[Path], deadline: float) -> list[dict[str, 
     return rows
 
 
+def run_tuning(path: Path, deadline: float) -> dict[str, Any]:
+    print(f"Tuning {path.name}", flush=True)
+    options = ["--fresh", "--budget", str(SECONDS_TO_TUNE), "--format", "json"]
+    status, output = run_python(["-m", "cudalint", "tune", str(path), *options], deadline)
+    if status != 0:
+        return failure(path.stem, status)
+    return {"fixture": path.stem, "ok": True} | json.loads(output)
+
+
 def results_in(output: str) -> list[dict[str, Any]]:
     try:
         return json.loads(output)["results"]
@@ -175,6 +187,13 @@ def summarize_predictions(rows: list[dict[str, Any]]) -> Iterator[str]:
     if rows:
         wins = sum(bool(row.get("wins")) for row in rows)
         yield f"The predicted winner really wins for {wins} of {len(rows)} kernels."
+
+
+def summarize_tuning(row: dict[str, Any]) -> str:
+    if not row.get("winner"):
+        return f"{row['fixture']:<20} {row.get('verdict', 'tune keeps the original')}"
+    figures = "{median:.2f}x ({low:.2f} to {high:.2f})".format(**row["timing"])
+    return f"{row['fixture']:<20} tune gains {figures}: {row['winner']}"
 
 
 def summarize(row: dict[str, Any]) -> str:

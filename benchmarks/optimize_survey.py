@@ -21,9 +21,9 @@ from cudalint.analysis.cost.events import Launching
 from cudalint.api import sizing
 from cudalint.api.bench import prepared
 from cudalint.api.choosing import Found, kernels_of, target_of
-from cudalint.api.optimizing import optimize, verification_of
+from cudalint.api.optimizing import optimize
 from cudalint.api.options import Overrides
-from cudalint.api.variants import Search, Variant, card_of, original_of
+from cudalint.api.variants import Search, Variant, bench_for, card_of, original_of
 from cudalint.search.launches import Launch, profiled
 from cudalint.search.simulation import simulated
 from cudalint.verify.cpu import CpuDevice
@@ -67,7 +67,7 @@ def survey(path: str, found: Found, device: Device, seconds: list[float], gains:
         variant = original
         for spec in winner.spec.split("+"):
             variant = variant.then(spec) or variant
-        verification = verification_of(variant, original, device, Given(), lambda _: None)
+        verification = variant.screened(original, bench_for(device, Given(), lambda _: None))
         outcome = ("verified", "wrong", "not verified")[verification.exit_status]
         details = f"{winner.spec} predicted {winner.predicted_speedup:.1f}x"
         try:

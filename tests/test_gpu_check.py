@@ -104,3 +104,12 @@ def test_whether_the_predicted_winner_wins(gpu_check, winner, speedups, wins):
     lines = list(gpu_check.summarize_predictions([{"fixture": "f"} | judged(result, candidates)]))
     assert lines[-1] == f"The predicted winner really wins for {wins:d} of 1 kernels."
     assert f"predicted 2.00x, measured {speedups[0]:.2f}x: a" in lines[0]
+
+
+def test_tunings_are_recorded(gpu_check, monkeypatch):
+    output = json.dumps({"winner": "unroll", "timing": TIMING})
+    monkeypatch.setattr(gpu_check, "run_python", lambda *_: (0, output))
+    row = gpu_check.run_tuning(Path("a.cu"), 0)
+    assert gpu_check.summarize_tuning(row).endswith("tune gains 2.00x (1.90 to 2.10): unroll")
+    monkeypatch.setattr(gpu_check, "run_python", lambda *_: (None, ""))
+    assert gpu_check.run_tuning(Path("a.cu"), 0)["ok"] is False

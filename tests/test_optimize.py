@@ -8,6 +8,7 @@ import pytest
 from cudalint.api import optimizing
 from cudalint.api.costing import cost
 from cudalint.api.optimizing import optimize
+from cudalint.api.variants import Variant
 from cudalint.api.verdicts import Result, Verification
 from cudalint.verify.timing import Speedup
 
@@ -100,7 +101,7 @@ def test_what_does_not_verify_is_not_written(
     copy_of, monkeypatch, changes, allow_unverified, status, is_written
 ):
     path, verdict = copy_of("transpose.cu"), Verification((replace(EQUIVALENT, **changes),))
-    monkeypatch.setattr(optimizing, "verification_of", lambda *_: verdict)
+    monkeypatch.setattr(Variant, "screened", lambda *_: verdict)
     found = optimize(path, write=True, allow_unverified=allow_unverified, device="cpu", **UNHURRIED)
     assert (found.exit_status, found.is_written) == (status, is_written)
     assert ("[33]" in path.read_text()) == is_written

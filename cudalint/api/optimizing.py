@@ -4,31 +4,27 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cache
 from typing import Literal
 
 from cudalint.api import sizing
-from cudalint.api.bench import Bench
 from cudalint.api.checking import Path, overrides_of
 from cudalint.api.choosing import Found, kernels_of, target_of
 from cudalint.api.optimizations import KernelOptimization, Optimization
 from cudalint.api.ranking import Ranking, described, rank
+from cudalint.api.rewriting import diff_of
 from cudalint.api.targets import Target
-from cudalint.api.variants import Search, Variant, card_of, original_of
+from cudalint.api.variants import Search, Variant, bench_for, card_of, original_of
 from cudalint.api.verdicts import Verification
 from cudalint.api.verifying import Extents, open_device
 from cudalint.errors import CudalintError
 from cudalint.frontend.load import reusing_parses
 from cudalint.frontend.parse import prepare_for_many
-from cudalint.source.changes import Change, changes_between, save
-from cudalint.verify.device import Device, Limits, MissingToolError
-from cudalint.verify.inputs.given import Contents, Given, GivenLaunch
-from cudalint.verify.judging import Settings
+from cudalint.source.changes import changes_between, save
+from cudalint.verify.device import Device, MissingToolError
 
 _SECONDS_TO_SEARCH = 5.5
 """For one kernel. With ptxas's turn after it, that is under ten."""
-_SECONDS_A_RUN = 10
 
 Verifier = Callable[[Variant, Variant], Verification]
 
@@ -70,7 +66,7 @@ def optimize(
             return stack.enter_context(open_device(device, card.compute_capability))
 
         def verified(variant: Variant, original: Variant) -> Verification:
-            return verification_of(variant, original, opened(), given, progress)
+            return variant.screened(original, bench_for(opened(), given, progress))
 
         for position, name in enumerate(each.kernel.name for each in found):
             search = Search(card, time.monotonic() + seconds, safe, _labelled(name, progress))
@@ -82,7 +78,7 @@ def optimize(
             except CudalintError as error:
                 result, winner = KernelOptimization(name, problem=str(error)), None
             if winner:
-                result = result._replace(diff=_diff(start, winner.draft.changes_from(target)))
+                result = result._replace(diff=diff_of(start, winner.draft.changes_from(target)))
                 target = target if result.is_withheld else winner.draft.target
             results.append(result)
     changes = changes_between(start.project.sources, target.project.sources)
@@ -91,30 +87,8 @@ def optimize(
     described_card = f"sm_{card.compute_capability}, as on the {card.name}"
     is_written = write and bool(changes)
     return Optimization(
-        described_card, tuple(results), tuple(changes), _diff(start, changes), is_written
+        described_card, tuple(results), tuple(changes), diff_of(start, changes), is_written
     )
-
-
-def verification_of(
-    variant: Variant,
-    original: Variant,
-    device: Device,
-    given: Given,
-    progress: Callable[[str], None],
-) -> Verification:
-    """Sizes that were given are for costing, so it is run with them only if it needs them."""
-    given = sizing.without_trip_counts(given)
-    arrays = {name: x for name, x in given.arguments.items() if isinstance(x, Contents)}
-    launch = replace(given.launches[0], grid=None)
-    settings = Settings(Limits(_SECONDS_A_RUN), progress=progress)
-    attempts = [Given(arrays, (launch, launch)), given]
-    for each in attempts[: 1 + (attempts[0] != given)]:
-        unchanged = replace(each, launches=(each.launches[0], GivenLaunch()))
-        bench = Bench(device, settings, unchanged, (), with_resources=False)
-        verification = Verification(tuple(bench.results(variant.comparisons(original))))
-        if verification.exit_status != 2:
-            break
-    return verification
 
 
 def _chosen(
@@ -148,7 +122,3 @@ def _again(target: Target, kernels: list[Found], position: int) -> Found:
 
 def _labelled(name: str, progress: Callable[[str], None]) -> Callable[[str], None]:
     return lambda step: progress(f"{name}: {step}")
-
-
-def _diff(target: Target, changes: Iterable[Change]) -> str:
-    return "".join(each.diff(target.shown_path(each.path)) for each in changes)

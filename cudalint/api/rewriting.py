@@ -93,7 +93,7 @@ def rewrite(
         raise CudalintError("name a rewrite to apply")
     overrides = overrides_of(None, (), include, defines, arch, block, build)
     target = target_of(os.fspath(path), overrides)
-    original = Draft(target, _only_kernel(target, kernel, specs[0].arguments.line).sightings)
+    original = Draft(target, only_kernel(target, kernel, specs[0].arguments.line).sightings)
     outcome = chained(original, specs)
     if isinstance(outcome, Refusal):
         return Rewriting(original.kernel.name, refusal=outcome)
@@ -108,12 +108,16 @@ def rewrite(
             for s, p in zip(specs, plans, strict=True)
         ),
         changes,
-        "".join(each.diff(target.shown_path(each.path)) for each in changes),
+        diff_of(target, changes),
         is_written=write,
     )
 
 
-def _only_kernel(target: Target, name: str | None, line: int | None) -> Found:
+def diff_of(target: Target, changes: Iterable[Change]) -> str:
+    return "".join(each.diff(target.shown_path(each.path)) for each in changes)
+
+
+def only_kernel(target: Target, name: str | None, line: int | None = None) -> Found:
     found = kernels_of(target, name)
     found = [each for each in found if each.kernel.qualified_name == name] or found
     found = holding_line(target, found, line)

@@ -4,20 +4,21 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Self
 
 from cudalint.analysis.cost.events import Profile
 from cudalint.analysis.cost.totals import missing_values
 from cudalint.api import sizing
-from cudalint.api.bench import prepared
+from cudalint.api.bench import Bench, prepared
 from cudalint.api.choosing import Found, Version, found_in
 from cudalint.api.comparisons import Comparison
 from cudalint.api.diagnostics import FileCheck
 from cudalint.api.drafting import Draft, applied
 from cudalint.api.pairing import pair_instances
 from cudalint.api.targets import Target
+from cudalint.api.verdicts import Verification
 from cudalint.api.workers import cores
 from cudalint.errors import CudalintError
 from cudalint.rewrites.rewrite import LaunchChange, Plan, RefusalError
@@ -26,11 +27,14 @@ from cudalint.search.launches import Launch, profiled, stated_launch, typical_la
 from cudalint.search.model import Prediction, predict
 from cudalint.search.model.cards import Card, card_for
 from cudalint.search.model.demand import demand_of
-from cudalint.verify.inputs.given import Given
+from cudalint.verify.device import Device, Limits
+from cudalint.verify.inputs.given import Contents, Given, GivenLaunch
+from cudalint.verify.judging import Settings
 from cudalint.verify.nvcc import find_nvcc
 from cudalint.verify.resources import Resources, resources
 from cudalint.verify.sides import Side
 
+_SECONDS_A_RUN = 10
 _USUAL_TRIPS = 16
 """Of a loop whose length depends on data."""
 
@@ -59,6 +63,7 @@ class Variant:
     prediction: Prediction
     specs: tuple[str, ...] = ()
     plans: tuple[Plan, ...] = ()
+    _following: "dict[str, Self | None]" = field(default_factory=dict, init=False)
 
     @property
     def spec(self) -> str:
@@ -82,10 +87,14 @@ class Variant:
         return [spec for _, specs in proposals for spec in specs]
 
     def then(self, spec: str) -> Self | None:
+        if spec not in self._following and time.monotonic() > self.search.deadline:
+            self.search.is_cut_short = True
+        elif spec not in self._following:
+            self._following[spec] = self._rewritten(spec)
+        return self._following.get(spec)
+
+    def _rewritten(self, spec: str) -> Self | None:
         search = self.search
-        if time.monotonic() > search.deadline:
-            search.is_cut_short = True
-            return None
         search.progress("+".join((*self.specs, spec)))
         [parsed] = parse_specs([spec])
         try:
@@ -108,20 +117,31 @@ class Variant:
             _guessed_loops(costed[0], launch) and not self.has_guessed_trips
         ):
             raise CudalintError("the cost model cannot follow the result")
+        if self.has_guessed_trips and spec.startswith("unroll"):
+            # The unrolled loop is given as many trips as it had, and would look like more work.
+            costed = costed[0], self.prediction
         specs, plans = (*self.specs, spec), (*self.plans, plan)
         return type(self)(self.search, draft, version, launch, *costed, specs, plans)
 
-    def comparisons(self, original: "Variant") -> list[Comparison]:
+    def verified(self, original: "Variant", bench: Bench) -> Verification:
         before, after = found_in(*original.draft), found_in(*self.draft)
         pairs = pair_instances(before, [after], original.draft.target.shown)
-        return [Comparison(each, self.spec, self.relaunches, self.assumptions) for each in pairs]
+        wanted = [Comparison(each, self.spec, self.relaunches, self.assumptions) for each in pairs]
+        return Verification(tuple(bench.results(wanted)))
+
+    def screened(self, original: "Variant", bench: Bench) -> Verification:
+        """The sizes that were given may be huge, so it is run with them only if it needs them."""
+        given = bench.given
+        arrays = {name: x for name, x in given.arguments.items() if isinstance(x, Contents)}
+        unsized = Given(arrays, (replace(given.launches[0], grid=None), given.launches[1]))
+        verification = self.verified(original, bench._replace(given=unsized))
+        is_settled = verification.exit_status != 2 or unsized == given
+        return verification if is_settled else self.verified(original, bench)
 
 
 def original_of(found: Found, given: Given, search: Search) -> Variant:
     """As it is launched, or else at sizes that would keep a GPU busy."""
-    if not found.versions:
-        raise CudalintError(f"it could not be read: {found.kernel.problem}")
-    version = max(found.versions, key=lambda each: each.instance.function in each.sighting.launches)
+    version = launched_version(found)
     side = sizing.side_of(version)
     given = sizing.given_to(version, side, given)
     launch: Launch | None = stated_launch(side, given)
@@ -129,8 +149,29 @@ def original_of(found: Found, given: Given, search: Search) -> Variant:
         launch = typical_launch(side, given)
     if launch is None:
         raise CudalintError("no size was found to launch it with; give --grid, --block and --arg")
-    draft = Draft(version.target, found.sightings)
-    return Variant(search, draft, version, launch, *_costed(search, side, launch))
+    return original_at(found, launch, search)
+
+
+def original_at(found: Found, launch: Launch, search: Search) -> Variant:
+    version = launched_version(found)
+    costed = _costed(search, sizing.side_of(version), launch)
+    return Variant(search, Draft(version.target, found.sightings), version, launch, *costed)
+
+
+def launched_version(found: Found) -> Version:
+    """The first instantiation that is seen to be launched, or else the first."""
+    if not found.versions:
+        raise CudalintError(f"`{found.kernel.name}` could not be read: {found.kernel.problem}")
+    return max(found.versions, key=lambda each: each.instance.function in each.sighting.launches)
+
+
+def bench_for(
+    device: Device, given: Given, progress: Callable[[str], None], nvcc_flags: Iterable[str] = ()
+) -> Bench:
+    """`given` describes the original. A variant's launch follows from that."""
+    given = replace(sizing.without_trip_counts(given), launches=(given.launches[0], GivenLaunch()))
+    settings = Settings(Limits(_SECONDS_A_RUN), progress=progress)
+    return Bench(device, settings, given, tuple(nvcc_flags), with_resources=False)
 
 
 def card_of(target: Target) -> Card:

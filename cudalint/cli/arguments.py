@@ -33,6 +33,7 @@ def build_parser() -> ArgumentParser:
     _add_verify(commands.add_parser("verify", help="run two versions of a kernel and compare them"))
     _add_optimize(commands.add_parser("optimize", help="search for the best rewrites, with no GPU"))
     _add_dispatch(commands.add_parser("dispatch", help="let the program choose among variants"))
+    _add_tune(commands.add_parser("tune", help="race a kernel's rewrites on a GPU"))
     server = commands.add_parser("server", help="run the language server, for an editor")
     server.add_argument("--stdio", action="store_true", help="speak on stdio, as is always done")
     doctor = commands.add_parser("doctor", help="show the compilers and GPU that were found")
@@ -107,14 +108,7 @@ def _add_verify(parser: ArgumentParser) -> None:
     add("--min-speedup", type=float, metavar="X", help="fail below this median speedup on a GPU")
     add("--timeout", type=float, default=10, metavar="SECONDS", help="for one run (default: 10)")
     add("--seed", type=int, default=0, help="of the random data")
-    add(
-        "--nvcc-flag",
-        dest="nvcc_flags",
-        action="append",
-        default=[],
-        metavar="FLAG",
-        help="for timing and registers, as in --nvcc-flag=--use_fast_math",
-    )
+    _add_nvcc_flags(parser)
     add("--no-resources", action="store_true", help="do not ask nvcc for registers and occupancy")
     _add_source_options(parser)
 
@@ -161,6 +155,31 @@ def _add_dispatch(parser: ArgumentParser) -> None:
     add("--format", choices=("text", "json"), default="text")
     _add_launch_options(parser)
     _add_source_options(parser)
+
+
+def _add_tune(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", metavar="FILE")
+    add("--kernel", metavar="K", help="needed unless the file has only one")
+    add("--budget", type=float, default=120, metavar="SECONDS", help="for it all (default: 120)")
+    add("--write", action="store_true", help="change the files, if the gain is significant")
+    add("--safe", action="store_true", help="use only rewrites that assume nothing")
+    add("--fresh", action="store_true", help="start again, and do not resume")
+    add("--format", choices=("text", "json"), default="text")
+    _add_launch_options(parser)
+    _add_nvcc_flags(parser)
+    _add_source_options(parser)
+
+
+def _add_nvcc_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--nvcc-flag",
+        dest="nvcc_flags",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="for timing and registers, as in --nvcc-flag=--use_fast_math",
+    )
 
 
 def _add_launch_options(parser: ArgumentParser) -> None:

@@ -20,10 +20,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(b"\0".join(texts)).hexdigest()[:32]
 
 
-def cache_folder() -> str:
+def cache_folder(name: str = f"findings-{FORMAT_VERSION}") -> str:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     top = os.environ.get("CUDALINT_CACHE_DIR") or os.path.join(home, "cudalint")
-    return os.path.join(top, f"findings-{FORMAT_VERSION}")
+    return os.path.join(top, name)
 
 
 class Store:

@@ -24,6 +24,7 @@ REWRITE_NAMES = (
     "use-float",
     "simplify-math",
     "widen-index",
+    "resize-block",
 )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
+from cudalint.analysis.architectures import MOST_THREADS_PER_BLOCK, is_valid_block, is_valid_grid
+from cudalint.analysis.trace import Shape
 from cudalint.rewrites.subject import Subject
 from cudalint.source import Span
 from cudalint.source.edits import Edit
@@ -60,7 +62,25 @@ class AxisSwap(NamedTuple):
         return x, y, z
 
 
-LaunchChange: TypeAlias = Relaunch | AxisSwap
+class Resize(NamedTuple):
+    """The same threads in other blocks, wherever they fit."""
+
+    axis: int
+    factor: int
+    is_larger: bool
+    most_threads: int = MOST_THREADS_PER_BLOCK
+
+    def of(self, grid: Shape, block: Shape) -> tuple[Shape, Shape]:
+        shrinking, growing = map(list, (grid, block) if self.is_larger else (block, grid))
+        shrinking[self.axis], rest = divmod(shrinking[self.axis], self.factor)
+        growing[self.axis] *= self.factor
+        (x, y, z), (i, j, k) = (shrinking, growing) if self.is_larger else (growing, shrinking)
+        fits = is_valid_grid((x, y, z)) and is_valid_block((i, j, k))
+        is_resized = fits and not rest and i * j * k <= self.most_threads
+        return ((x, y, z), (i, j, k)) if is_resized else (grid, block)
+
+
+LaunchChange: TypeAlias = Relaunch | AxisSwap | Resize
 
 
 class Plan(NamedTuple):

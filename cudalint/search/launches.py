@@ -16,7 +16,7 @@ from cudalint.analysis.trace import LaunchSite
 from cudalint.rewrites.rewrite import LaunchChange
 from cudalint.source import Span
 from cudalint.verify.inputs.calls import changed_launch, number_in, passed_values, shape_of
-from cudalint.verify.inputs.cases import Planner
+from cudalint.verify.inputs.cases import Case, Planner
 from cudalint.verify.inputs.footprint import Reference
 from cudalint.verify.inputs.given import Given
 from cudalint.verify.inputs.host import concrete, evaluate_launch
@@ -83,18 +83,22 @@ def typical_launch(side: Side, given: Given) -> Launch | None:
         case = Planner(side, side, given).case(FULL_SIZE, scale, {})
         if case is None or not is_valid_grid(case.original.grid):
             break
-        call = case.original
-        values = {
-            name: Passed(value.array, value.offset) if isinstance(value, Reference) else value
-            for name, value in call.scalars.items()
-            if not isinstance(value, float)
-        }
-        launching = Launching(call.block, call.grid, {**_numbers(given), **values})
-        launch = Launch(launching, call.launch, 0, call.shared_bytes, is_made_up=True)
-        is_large = prod(call.threads) >= _THREADS_THAT_FILL_A_CARD
+        launch = launch_in(case, given)._replace(is_made_up=True)
+        is_large = prod(case.original.threads) >= _THREADS_THAT_FILL_A_CARD
         if is_large or case.total_bytes >= _BYTES_BEYOND_A_CACHE or not case.sizes.chosen:
             break
     return launch
+
+
+def launch_in(case: Case, given: Given) -> Launch:
+    call = case.original
+    values = {
+        name: Passed(value.array, value.offset) if isinstance(value, Reference) else value
+        for name, value in call.scalars.items()
+        if not isinstance(value, float)
+    }
+    launching = Launching(call.block, call.grid, {**_numbers(given), **values})
+    return Launch(launching, call.launch, 0, call.shared_bytes)
 
 
 def profiled(side: Side, launching: Launching) -> Profile:

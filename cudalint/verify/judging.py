@@ -29,6 +29,8 @@ class Settings:
     progress: Callable[[str], None] = lambda _: None
     rounding_differs: bool = False
     """The candidate says so itself, so all floats have the usual tolerance."""
+    is_timed: bool = True
+    """On a GPU."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def _judge(planner: Planner, device: Device, settings: Settings) -> Judgement:
     passed = Judgement("equivalent", "", tuple(runs))
     return (
         _timed(passed, planner, runner, device, settings)
-        if isinstance(device, GpuDevice)
+        if isinstance(device, GpuDevice) and settings.is_timed
         else passed
     )
 
@@ -132,7 +134,7 @@ def _timed(
     """At a size that fills the card, where the sides are compared once more."""
     settings.progress("timing")
     survived = next(run for run in passed.runs if run.verdict == "equivalent")
-    case = _filling(planner, survived.case, device)
+    case = filling(planner, survived.case, device)
     run = runner.run(case, inf) if case and case.total_bytes <= MOST_BYTES else survived
     runs = passed.runs if run is survived else (*passed.runs, run)
     if run.verdict in ("different", "faulty"):
@@ -148,7 +150,7 @@ def _timed(
         return Judgement("inconclusive", f"it could not be timed: {error}", runs, run)
 
 
-def _filling(planner: Planner, like: Case, device: GpuDevice) -> Case | None:
+def filling(planner: Planner, like: Case, device: GpuDevice) -> Case | None:
     """The host's own sizes where it has any, since those are the ones that matter."""
     threads = _WAVES_TO_TIME * device.threads_to_fill
     target = Target(most_cost=_MOST_COST_TO_TIME, least_threads=threads, largest_scale=1 << 20)

@@ -45,15 +45,21 @@ def speedup(original_ms: Sequence[float], candidate_ms: Sequence[float]) -> Spee
     )
     if len(ratios) < FEWEST_PAIRS:
         raise ValueError(f"a speedup needs at least {FEWEST_PAIRS} pairs of times")
-    outside = _samples_outside_interval(len(ratios))
+    low, high = interval_of_median(ratios)
     return Speedup(
         median=median(ratios),
-        low=ratios[outside],
-        high=ratios[-1 - outside],
+        low=low,
+        high=high,
         original_ms=median(original_ms),
         candidate_ms=median(candidate_ms),
         runs=len(ratios),
     )
+
+
+def interval_of_median(values: Sequence[float]) -> tuple[float, float]:
+    """With 95% confidence, given at least `FEWEST_PAIRS` of them."""
+    ordered, outside = sorted(values), _samples_outside_interval(len(values))
+    return ordered[outside], ordered[-1 - outside]
 
 
 def _samples_outside_interval(count: int) -> int:

@@ -24,9 +24,6 @@ _NOTHING_GIVEN = sizing.given_by(None, None, None, None)
 def gain_of(trials: Trials, spec: str) -> Gain | None:
     if not (original := _original(trials)):
         return None
-    # The unrolled loop would be given as many trips as the original, and so look like more work.
-    if original.has_guessed_trips and spec.startswith("unroll"):
-        return None
     try:
         draft, plan = trials.after(spec)
         rewritten = original.with_draft(draft, spec, plan)

@@ -34,6 +34,7 @@ class Prediction(NamedTuple):
     """The registers are ptxas's count, and not a guess."""
     occupancy: float
     busy_multiprocessors: int
+    spill_bytes: int = 0
 
     @property
     def limit(self) -> Limit:
@@ -61,7 +62,8 @@ def predict(demand: Demand, card: Card, compiled: Resources | None = None) -> Pr
     kept = min(room / max(resident * demand.live_bytes, 1), 1)
     misses = demand.load_sectors - (demand.load_sectors - demand.first_loads) * kept
     # A spilled register is stored and loaded again about as often as a register is used.
-    spills = demand.instructions * compiled.spill_bytes / 4 / registers if compiled else 0
+    spill_bytes = compiled.spill_bytes if compiled else 0
+    spills = demand.instructions * spill_bytes / 4 / max(registers, 1)
     instructions = demand.instructions + demand.doubles * card.slots_a_double + spills
     load_latency = _L1_LATENCY + _L2_LATENCY * min(misses / max(demand.loads, 1), 1)
     waits = demand.loads * load_latency + demand.shared_loads * _SHARED_LATENCY
@@ -79,4 +81,6 @@ def predict(demand: Demand, card: Card, compiled: Resources | None = None) -> Pr
         "latency": own * all_paths / (resident * warps),
     }
     cycles = sum(each**_SHARPNESS for each in by_limit.values()) ** (1 / _SHARPNESS)
-    return Prediction(max(cycles, 1), by_limit, demand, registers, bool(compiled), share, busy)
+    return Prediction(
+        max(cycles, 1), by_limit, demand, registers, bool(compiled), share, busy, spill_bytes
+    )

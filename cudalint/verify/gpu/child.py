@@ -14,7 +14,7 @@ from typing import TypeVar
 from cudalint.errors import CudalintError
 from cudalint.verify.device import Fault
 from cudalint.verify.gpu.faults import with_assertion
-from cudalint.verify.gpu.messages import Card, FaultError, Run, Running, Side, Time
+from cudalint.verify.gpu.messages import Card, FaultError, Request, Running, Side
 
 _DRIVER_SECONDS = 120
 """For whatever is not a kernel: making a context, loading a module, copying."""
@@ -46,7 +46,7 @@ class Child:
     def is_stopped(self) -> bool:
         return self._connection.closed
 
-    def ask(self, request: Run | Time | None, kind: type[_Answer], seconds: float) -> _Answer:
+    def ask(self, request: Request | None, kind: type[_Answer], seconds: float) -> _Answer:
         """`seconds` is for each run of a kernel. Any exception has stopped the child."""
         try:
             answer = self._exchange(request, seconds)
@@ -72,7 +72,7 @@ class Child:
         self._connection.close()
         self._printed.close()
 
-    def _exchange(self, request: Run | Time | None, seconds: float) -> object:
+    def _exchange(self, request: Request | None, seconds: float) -> object:
         side: Side | None = None
         try:
             if request:

@@ -1,8 +1,9 @@
 """The `Device` that builds with nvcc and runs on the first visible card."""
 
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Literal, TypeVar
 
@@ -10,7 +11,7 @@ from cudalint.analysis.architectures import is_valid_block, is_valid_grid
 from cudalint.errors import CudalintError
 from cudalint.verify.device import Fault, Launch, Limits, MissingToolError, Outcome, Program
 from cudalint.verify.gpu.child import Child
-from cudalint.verify.gpu.messages import FaultError, Job, Run, Side, Time
+from cudalint.verify.gpu.messages import Enter, FaultError, Heat, Job, Request, Run, Side, Time
 from cudalint.verify.gpu.parameters import Slot, parameter_slots
 from cudalint.verify.nvcc import Cubin, compile_cubin, require_nvcc
 from cudalint.verify.timing import Speedup
@@ -63,7 +64,23 @@ class GpuDevice:
                 f"the {error.side} faulted while it was timed: {error.fault.message}"
             ) from None
 
-    def ask(self, request: Run | Time, kind: type[_Answer], limits: Limits) -> _Answer:
+    def build_to_time(self, program: Program) -> "GpuExecutable":
+        """With the user's own flags."""
+        return self._build(program)
+
+    def enter(
+        self, kernel: "GpuExecutable", launch: Launch, limits: Limits, *, is_first: bool
+    ) -> int:
+        """Its number in a race, which any other request ends. So does a `FaultError`."""
+        job = kernel.job("kernel", launch if is_first else replace(launch, buffers=()), limits)
+        return self.ask(Enter(job, is_first), int, limits)
+
+    def heat(self, entrants: Sequence[int], limits: Limits) -> list[float]:
+        """One run of each, in milliseconds."""
+        times: list[float] = self.ask(Heat(tuple(entrants)), list, limits)
+        return times
+
+    def ask(self, request: Request, kind: type[_Answer], limits: Limits) -> _Answer:
         with self._lock:
             if self._child.is_stopped:
                 self._child = Child()

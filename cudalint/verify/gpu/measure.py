@@ -1,9 +1,13 @@
-"""Timing two kernels against each other."""
+"""Timing kernels against each other."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from time import monotonic
+from typing import TypeAlias
 
+from cudalint.verify.device import Buffer
 from cudalint.verify.gpu import driver
-from cudalint.verify.gpu.loaded import Allocations, Announce, Loaded
+from cudalint.verify.gpu.loaded import Allocations, Announce, Loaded, Region
 from cudalint.verify.gpu.messages import Card, Job, Time
 from cudalint.verify.timing import FEWEST_PAIRS, Speedup, speedup
 
@@ -16,18 +20,16 @@ _CACHES_PER_FLUSH = 4
 _FLUSH_WORD = 0x5BD1E995
 _MOST_FLUSHES = 128
 
+_Copies: TypeAlias = dict[Region, driver.Allocation]
+
 
 def measure(request: Time, card: Card, announce: Announce) -> Speedup:
     # The sides share buffers of one name and size, so neither has better-placed memory.
     allocations: Allocations = {}
-    original = _Contender(request.original, card, allocations, announce)
-    candidate = _Contender(request.candidate, card, allocations, announce)
+    original = _Contender(Loaded(request.original, card, allocations, announce), {})
+    candidate = _Contender(Loaded(request.candidate, card, allocations, announce), {})
     timer = _Timer(card)
-
-    warm_at = monotonic() + _WARM_UP_SECONDS
-    while monotonic() < warm_at:
-        timer.time(original)
-        timer.time(candidate)
+    timer.warm_up([original, candidate])
 
     times: dict[_Contender, list[float]] = {original: [], candidate: []}
     deadline = monotonic() + _MEASURING_SECONDS
@@ -39,16 +41,50 @@ def measure(request: Time, card: Card, announce: Announce) -> Speedup:
     return speedup(times[original], times[candidate])
 
 
+class Race:
+    """Many kernels that stay on the card, to be timed a few runs at a time on the same buffers."""
+
+    def __init__(self, card: Card, announce: Announce) -> None:
+        self._card = card
+        self._announce = announce
+        self._allocations: Allocations = {}
+        self._copies: _Copies = {}
+        self._buffers: tuple[Buffer, ...] = ()
+        self._contenders: list[_Contender] = []
+        self._timer = _Timer(card)
+        self._is_warm = False
+
+    def enter(self, job: Job) -> int:
+        self._buffers = self._buffers or job.launch.buffers
+        job = replace(job, launch=replace(job.launch, buffers=self._buffers))
+        loaded = Loaded(job, self._card, self._allocations, self._announce)
+        self._contenders.append(_Contender(loaded, self._copies))
+        self._is_warm = False
+        return len(self._contenders) - 1
+
+    def times(self, entrants: Sequence[int]) -> list[float]:
+        contenders = [self._contenders[each] for each in entrants]
+        if not self._is_warm:
+            self._timer.warm_up(contenders[:1])
+            self._is_warm = True
+        return list(map(self._timer.time, contenders))
+
+
 class _Contender:
     """One side, which has run once without a fault, and a copy of its memory from before that."""
 
-    def __init__(self, job: Job, card: Card, allocations: Allocations, announce: Announce) -> None:
-        self.loaded = Loaded(job, card, allocations, announce)
-        regions = dict.fromkeys([*self.loaded.regions.values(), *self.loaded.variables()])
-        self._copies = [(address, driver.Allocation(size)) for address, size in regions if size]
-        for address, copy in self._copies:
-            driver.queue_copy(copy.address, address, copy.size)
-        self.loaded.run()
+    def __init__(self, loaded: Loaded, copies: _Copies) -> None:
+        """It shares `copies` with those that start from the same contents."""
+        self.loaded = loaded
+        regions = [
+            x for x in dict.fromkeys([*loaded.regions.values(), *loaded.variables()]) if x.size
+        ]
+        for region in regions:
+            if region not in copies:
+                copies[region] = driver.Allocation(region.size)
+                driver.queue_copy(copies[region].address, *region)
+        self._copies = [(region.address, copies[region]) for region in regions]
+        loaded.run()
 
     def queue_restore(self) -> None:
         for address, copy in self._copies:
@@ -67,6 +103,12 @@ class _Timer:
         self._scratch = driver.Allocation(_CACHES_PER_FLUSH * max(card.l2_bytes, 1 << 20))
         self._stopwatch = driver.Stopwatch()
         self._flushes = 1
+
+    def warm_up(self, contenders: Sequence[_Contender]) -> None:
+        warm_at = monotonic() + _WARM_UP_SECONDS
+        while monotonic() < warm_at:
+            for each in contenders:
+                self.time(each)
 
     def time(self, contender: _Contender) -> float:
         while True:

@@ -46,6 +46,25 @@ class Time:
 
 
 @dataclass(frozen=True)
+class Enter:
+    """Adds a kernel to a race, and is answered with its number there."""
+
+    job: Job
+    starts_race: bool
+    """Otherwise it is given the buffers of the first, and so need not bring them."""
+
+
+@dataclass(frozen=True)
+class Heat:
+    """Answered with a list of their times, in milliseconds."""
+
+    entrants: tuple[int, ...]
+
+
+Request: TypeAlias = Run | Time | Enter | Heat
+
+
+@dataclass(frozen=True)
 class Running:
     """From here to the child's next message, the time limit applies to this side, if any."""
 

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from cudalint.errors import CudalintError
 from cudalint.verify.device import MissingToolError, Outcome
 from cudalint.verify.gpu.faults import reason
-from cudalint.verify.gpu.messages import Card, FaultError, Run, Time
+from cudalint.verify.gpu.messages import Card, Enter, FaultError, Heat, Request, Time
 
 
 def main(descriptor: int) -> None:
@@ -37,9 +37,18 @@ def _serve(connection: Connection) -> None:
     # These import pycuda, which is only now known to work.
     from cudalint.verify.gpu.driver import DriverError
     from cudalint.verify.gpu.loaded import Loaded
-    from cudalint.verify.gpu.measure import measure
+    from cudalint.verify.gpu.measure import Race, measure
 
-    def answer(request: Run | Time) -> object:
+    races: list[Race] = []
+
+    def answer(request: Request) -> object:
+        if isinstance(request, Heat):
+            return races[0].times(request.entrants)
+        if not isinstance(request, Enter) or request.starts_race:
+            races.clear()  # Its memory is needed.
+        if isinstance(request, Enter):
+            races.extend([Race(card, connection.send)] if not races else [])
+            return races[0].enter(request.job)
         if isinstance(request, Time):
             return measure(request, card, connection.send)
         loaded = Loaded(request.job, card, {}, connection.send)

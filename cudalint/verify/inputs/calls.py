@@ -13,7 +13,7 @@ from cudalint.analysis.domain.conditions import Condition
 from cudalint.analysis.domain.polynomial import ZERO, Polynomial
 from cudalint.analysis.domain.values import Number, Pointer, Region, Value, is_composite
 from cudalint.analysis.trace import LaunchSite
-from cudalint.rewrites.rewrite import AxisSwap, LaunchChange
+from cudalint.rewrites.rewrite import AxisSwap, LaunchChange, Resize
 from cudalint.source import Span
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.footprint import Footprint, Reference, Scalar, footprint
@@ -139,6 +139,9 @@ def changed_launch(
     for change in changes:
         if isinstance(change, AxisSwap):
             shapes = {part: change.of(shape) for part, shape in shapes.items()}
+            continue
+        if isinstance(change, Resize):
+            shapes["grid"], shapes["block"] = change.of(shapes["grid"], shapes["block"])
             continue
         former = shapes[change.part]
         x, y, z = (change.extent(n) if axis == change.axis else n for axis, n in enumerate(former))

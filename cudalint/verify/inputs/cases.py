@@ -8,7 +8,7 @@ from math import inf
 from cudalint import ir
 from cudalint.analysis.trace import LaunchSite
 from cudalint.errors import CudalintError
-from cudalint.rewrites.rewrite import AxisSwap
+from cudalint.rewrites.rewrite import AxisSwap, Relaunch
 from cudalint.verify.device import Shape
 from cudalint.verify.inputs.arrays import Array, given_size
 from cudalint.verify.inputs.calls import Call, make_call
@@ -96,7 +96,7 @@ class Planner:
         for change in self.given.relaunches:
             if isinstance(change, AxisSwap):
                 origins = change.of(origins)
-            elif change.part == "block":
+            elif isinstance(change, Relaunch) and change.part == "block":
                 periods[origins[change.axis]] *= change.factor * change.stride
         x, y, z = (
             max(extent // each, 1) * each for extent, each in zip(block, periods, strict=True)

@@ -1,0 +1,160 @@
+"""Launches a kernel with smaller or larger blocks, where it is proved not to depend on their size.
+
+## Before
+
+```cuda
+__global__ void scale(float* x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] *= 2;
+}
+
+void run(float* x, int n) {
+    dim3 grid((n + 1023) / 1024), block(1024);
+    scale<<<grid, block>>>(x, n);
+}
+```
+
+## After
+
+With `factor=4`:
+
+```cuda
+__global__ void scale(float* x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] *= 2;
+}
+
+void run(float* x, int n) {
+    dim3 grid((n + 1023) / 1024), block(1024);
+    dim3 grid_shape = grid;
+    dim3 block_shape = block;
+    if (block_shape.x % 4 == 0 && grid_shape.x <= 2147483647 / 4) {
+        block_shape.x /= 4;
+        grid_shape.x *= 4;
+    }
+    scale<<<grid_shape, block_shape>>>(x, n);
+}
+```
+
+## Parameters
+
+- `factor` (2): by how much.
+- `axis` (`x`): along which.
+- `style` (`smaller`): or `larger`.
+
+## What it does
+
+The launch keeps exactly the threads that it had, in other blocks. Where that cannot be done, as
+when an odd number of blocks is to be halved, it goes ahead as it was. A kernel whose blocks may
+grow past 256 threads gains `__launch_bounds__(1024)`, so that its registers fit.
+
+No rule offers it, since only a card can say which size is best: `tune` tries it.
+
+## When it refuses
+
+- Along the axis, an index or extent is read other than in `blockIdx.x * blockDim.x + threadIdx.x`
+  or `gridDim.x * blockDim.x`.
+- It matters which threads share a block or a warp: shared memory, a barrier, a warp operation, a
+  `volatile` access or a cooperative group.
+- It matters in what order they run: a loop that may wait for another thread, or an atomic whose
+  order decides a value or an address.
+- No launch is found, or one is not a statement of its own.
+- [What any rewrite refuses](../rewrite.md#refusals).
+
+## Safety
+
+A race-free kernel gives the same bits. It is `unsafe` if the order of atomics could show, or if
+another `-D` could bring in code that was not seen.
+"""
+
+from math import prod
+
+from cudalint.analysis.architectures import LARGEST_BLOCK, LARGEST_GRID, MOST_THREADS_PER_BLOCK
+from cudalint.analysis.scenarios import known_extents
+from cudalint.rewrites import block_independence, legality, thread_order
+from cudalint.rewrites.coarsen import signature
+from cudalint.rewrites.coarsen.geometry import AXES
+from cudalint.rewrites.launch_text import launch_text, preceded
+from cudalint.rewrites.names import Names
+from cudalint.rewrites.rewrite import Arguments, Plan, RefusalError, Resize, Rewrite
+from cudalint.rewrites.subject import Subject
+from cudalint.rewrites.swap_axes.indices import discarded_in_helpers
+from cudalint.rewrites.uses import Launch, Uses
+from cudalint.source.edits import Edit
+
+
+def plan(subject: Subject, arguments: Arguments) -> Plan:
+    axis, factor = AXES.index(arguments.axis or "x"), arguments.factor or 2
+    block_independence.require_independence(subject, axis)
+    uses = Uses(subject)
+    if not uses.launches:
+        raise RefusalError(subject.kernel.name_span, "no launch was found to resize")
+    change = Resize(axis, factor, arguments.style == "larger")
+    edits: list[Edit] = []
+    if change.is_larger:
+        edits, most = _room_to_grow(subject, uses, factor)
+        change = change._replace(most_threads=most)
+    names: dict[str, Names] = {}
+    for launch in uses.launches:
+        code = launch.code
+        fresh = Names((token.text for token in code.tokens), code.macros)
+        edits += _resized(subject, launch, change, names.setdefault(launch.name.path, fresh))
+    return Plan(
+        f"Make blocks {factor} times {arguments.style or 'smaller'} along {AXES[axis]}",
+        tuple(edits),
+        (
+            *discarded_in_helpers(subject),
+            *thread_order.order_assumptions(subject),
+            *legality.macro_assumptions(subject, subject.kernel.span),
+        ),
+        change,
+    )
+
+
+def _room_to_grow(subject: Subject, uses: Uses, factor: int) -> tuple[list[Edit], int]:
+    """Any bounds that the kernel needs, and the most threads that a block may then be given."""
+    sites = (site for launch in uses.launches for site in launch.estimates)
+    seen = (prod(max(known_extents(x, axis), default=1) for axis in range(3)) for x in sites)
+    wanted = max(seen, default=1) * factor
+    bounds = list(signature.added_bounds(uses.declarations, MOST_THREADS_PER_BLOCK))
+    if not bounds:
+        raise RefusalError(subject.kernel.name_span, "its own bounds may not allow a larger block")
+    if wanted > MOST_THREADS_PER_BLOCK:
+        raise RefusalError(uses.launches[0].name, f"no GPU runs a block of {wanted} threads")
+    if wanted <= signature.ALWAYS_FIT:
+        return [], signature.ALWAYS_FIT
+    for each in uses.declarations:
+        uses.require_unshared(each.name)
+    return bounds, MOST_THREADS_PER_BLOCK
+
+
+def _resized(subject: Subject, launch: Launch, change: Resize, names: Names) -> list[Edit]:
+    text, letter, factor = launch_text(launch), AXES[change.axis], change.factor
+    layout = subject.layout_at(launch.nodes[0][0].span)
+    grid, block = names.fresh("grid_shape"), names.fresh("block_shape")
+    shapes = {grid: text.grid, block: text.block}
+    lines = []
+    for name, span in shapes.items():
+        legality.require_no_directives(launch.code, span)
+        lines += layout.lines(f"dim3 {name} = {launch.code.text(span)};", span.start)
+    if change.is_larger:
+        shrinking, growing = f"{grid}.{letter}", f"{block}.{letter}"
+        room = (
+            f"{' * '.join(f'{block}.{each}' for each in AXES)} <= {change.most_threads} / {factor}"
+        )
+        if LARGEST_BLOCK[change.axis] < change.most_threads:
+            room += f" && {growing} <= {LARGEST_BLOCK[change.axis]} / {factor}"
+    else:
+        shrinking, growing = f"{block}.{letter}", f"{grid}.{letter}"
+        room = f"{growing} <= {LARGEST_GRID[change.axis]} / {factor}"
+    test = f"if ({shrinking} % {factor} == 0 && {room})"
+    lines += layout.braced([test], [f"{shrinking} /= {factor};", f"{growing} *= {factor};"])
+    return preceded(launch, layout, lines, [Edit(span, name) for name, span in shapes.items()])
+
+
+REWRITE = Rewrite(
+    "resize-block",
+    {"factor": range(2, 1025), "axis": AXES, "style": ("smaller", "larger")},
+    plan,
+    __doc__ or "",
+)
