@@ -44,10 +44,17 @@ class Change(NamedTuple):
         if not shown.isprintable():
             # As git quotes it, and `patch` reads it.
             shown = '"{}"'.format("".join(f"\\{byte:03o}" for byte in os.fsencode(shown)))
+        former = "/dev/null" if isinstance(self, Creation) else shown
         return "".join(
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-            for line in unified_diff(old, new, shown, shown)
+            for line in unified_diff(old, new, former, shown)
         )
+
+
+class Creation(Change):
+    """Of a file that must not exist yet. `old` is empty."""
+
+    __slots__ = ()
 
 
 def changes_between(old: Sources, new: Sources) -> list[Change]:
@@ -68,6 +75,8 @@ def former_line(change: Change, line: int) -> int:
 
 def save(changes: Sequence[Change]) -> None:
     """Replaces all of the files or none, and none if any differs from what was read."""
+    creations = [each for each in changes if isinstance(each, Creation)]
+    changes = [each for each in changes if not isinstance(each, Creation)]
     drafts: list[str] = []
     try:
         for change in changes:
@@ -79,7 +88,8 @@ def save(changes: Sequence[Change]) -> None:
             for change in changes:
                 with _naming(change.path):
                     _require_unchanged(change)
-            _replace_all([change.path for change in changes], drafts[::2], drafts[1::2])
+            with _created(creations):
+                _replace_all([change.path for change in changes], drafts[::2], drafts[1::2])
     finally:
         for draft in drafts:
             with suppress(OSError):
@@ -103,6 +113,23 @@ def replace_file(path: str, data: bytes) -> None:
                 with suppress(OSError):
                     os.remove(real)
             raise
+
+
+@contextmanager
+def _created(creations: Sequence[Creation]) -> Iterator[None]:
+    """They are removed again if anything fails."""
+    made = []
+    try:
+        for creation in creations:
+            with _naming(creation.path), open(creation.path, "xb") as file:
+                made.append(creation.path)
+                file.write(creation.after)
+        yield
+    except CudalintError:
+        for path in made:
+            with suppress(OSError):
+                os.remove(path)
+        raise
 
 
 def _write_draft(path: str, data: bytes, drafts: list[str]) -> None:

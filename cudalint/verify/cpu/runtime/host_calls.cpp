@@ -27,8 +27,7 @@ const void* kernel_of(ThreadBody body) {
 
 Size shared_bytes_allowed_for(ThreadBody body) {
   if (allowed_shared_bytes.empty()) return default_shared_bytes;
-  const auto found = allowed_shared_bytes.find(kernel_of(body));
-  return found == allowed_shared_bytes.end() ? default_shared_bytes : found->second;
+  return cudalint_allowed_shared_bytes(kernel_of(body));
 }
 
 }  // namespace
@@ -62,6 +61,25 @@ Size cudalint_max_shared_bytes() { return max_shared_bytes; }
 
 void cudalint_allow_shared_bytes(const void* kernel, Size bytes) {
   allowed_shared_bytes[kernel] = bytes;
+}
+
+Size cudalint_allowed_shared_bytes(const void* kernel) {
+  const auto found = allowed_shared_bytes.find(kernel);
+  return found == allowed_shared_bytes.end() ? default_shared_bytes : found->second;
+}
+
+Word cudalint_work_done() {
+  Word work = warp_steps;
+  for (const SiteCounts& each : counts_by_site)
+    work += each.global_requests + each.sectors + each.shared_requests + each.bank_conflicts;
+  return work;
+}
+
+void* cudalint_allocation_of(const void* pointer, Size* bytes) {
+  const Region* region = region_near(address_of(pointer));
+  if (!region || address_of(pointer) - region->begin >= region->size) return nullptr;
+  *bytes = region->size;
+  return region->bytes();
 }
 
 void* cudalint_allocate(Size bytes) {

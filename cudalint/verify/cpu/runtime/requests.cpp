@@ -73,6 +73,7 @@ bool are_equal(const Address* values, unsigned lanes) {
 
 void count_request(Event::Step step, const Address* addresses, unsigned lanes) {
   if (step.kind >= EventKind::loop_repeats) {
+    warp_steps += step.kind == EventKind::loop_repeats;
     if (step.kind == EventKind::branch && !are_equal(addresses, lanes))
       counts_at(step.site).divergent_branches += 1;
     return;

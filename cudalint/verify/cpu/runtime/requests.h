@@ -47,6 +47,8 @@ struct SiteCounts {
 };
 
 inline std::vector<SiteCounts> counts_by_site;
+// The warps that have started, and the trips that they have made round loops.
+inline Word warp_steps;
 // For the head of each loop, the last site from which it has been repeated.
 inline Site* const loop_end = table_by_site<Site>();
 

@@ -154,6 +154,7 @@ void start_block(Block& block, Shape index) {
     const unsigned lanes = std::min(warp_size, block.thread_count - number * warp_size);
     block.warps[number].alive = block.warps[number].runnable = all_lanes >> (warp_size - lanes);
   }
+  warp_steps += block.warp_count;
   order_block_started(block);
   poison_shared_memory();
 }

@@ -5,6 +5,13 @@
 
 namespace cudalint {
 
+// A program may raise the count, to see how it copes with several. They all share one memory.
+inline int device_count = 1, current_device = 0;
+
+inline cudaError_t require_device(int device) {
+  return remembered(device < 0 || device >= device_count ? cudaErrorInvalidDevice : cudaSuccess);
+}
+
 inline cudaDeviceProp device_properties() {
   cudaDeviceProp device{"cudalint CPU device"};
   device.totalGlobalMem = size_t(4) << 30;
@@ -67,10 +74,15 @@ template <class T, class Value> cudaError_t answer(T* to, Value value) {
 
 }  // namespace cudalint
 
-inline cudaError_t cudaGetDeviceCount(int* count) { return cudalint::answer(count, 1); }
-inline cudaError_t cudaGetDevice(int* device) { return cudalint::answer(device, 0); }
+inline cudaError_t cudaGetDeviceCount(int* count) {
+  return cudalint::answer(count, cudalint::device_count);
+}
+inline cudaError_t cudaGetDevice(int* device) {
+  return cudalint::answer(device, cudalint::current_device);
+}
 inline cudaError_t cudaSetDevice(int device) {
-  return cudalint::remembered(device ? cudaErrorInvalidDevice : cudaSuccess);
+  const cudaError_t error = cudalint::require_device(device);
+  return error ? error : cudalint::answer(&cudalint::current_device, device);
 }
 inline cudaError_t cudaRuntimeGetVersion(int* version) {
   return cudalint::answer(version, CUDART_VERSION);
@@ -79,12 +91,13 @@ inline cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVer
 
 inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = cudalint::device_properties();
-  return cudaSetDevice(device);
+  return cudalint::require_device(device);
 }
 
 inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   *value = cudalint::device_attribute(attribute);
-  return *value < 0 ? cudalint::remembered(cudaErrorInvalidValue) : cudaSetDevice(device);
+  return *value < 0 ? cudalint::remembered(cudaErrorInvalidValue)
+                    : cudalint::require_device(device);
 }
 
 inline cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
@@ -97,6 +110,15 @@ cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, in
   if (size_t(value) > cudalint_max_shared_bytes())
     return cudalint::remembered(cudaErrorInvalidValue);
   cudalint_allow_shared_bytes((const void*)kernel, value);
+  return cudaSuccess;
+}
+
+// Registers, static shared memory and `__launch_bounds__` are not known.
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel) {
+  *attributes = {};
+  attributes->maxThreadsPerBlock = cudalint::device_properties().maxThreadsPerBlock;
+  attributes->maxDynamicSharedSizeBytes = cudalint_allowed_shared_bytes((const void*)kernel);
   return cudaSuccess;
 }
 

@@ -5,8 +5,11 @@
 
 namespace cudalint {
 
+// A program may lower it, to see how it copes with an allocation that fails.
+inline size_t largest_allocation = ~size_t(0);
+
 CUDALINT_INLINE cudaError_t allocate(void** pointer, size_t bytes) {
-  *pointer = bytes ? cudalint_allocate(bytes) : nullptr;
+  *pointer = bytes && bytes <= largest_allocation ? cudalint_allocate(bytes) : nullptr;
   return remembered(*pointer || !bytes ? cudaSuccess : cudaErrorMemoryAllocation);
 }
 
@@ -49,6 +52,7 @@ inline cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(
 CUDALINT_INLINE cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from,
                                          size_t from_pitch, size_t width, size_t height,
                                          cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDefault) cudalint::catch_up();
   if (!width || !height) return cudaSuccess;
   if (width > to_pitch || width > from_pitch)
     return cudalint::remembered(cudaErrorInvalidPitchValue);

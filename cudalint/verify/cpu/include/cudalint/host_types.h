@@ -64,6 +64,25 @@ enum cudaDeviceAttr {
   cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
 };
 
+enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal,
+  cudaStreamCaptureModeThreadLocal,
+  cudaStreamCaptureModeRelaxed,
+};
+
+enum cudaStreamCaptureStatus {
+  cudaStreamCaptureStatusNone,
+  cudaStreamCaptureStatusActive,
+  cudaStreamCaptureStatusInvalidated,
+};
+
+enum cudaMemoryType {
+  cudaMemoryTypeUnregistered,
+  cudaMemoryTypeHost,
+  cudaMemoryTypeDevice,
+  cudaMemoryTypeManaged,
+};
+
 enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeProhibited = 2 };
 
 enum {
@@ -78,11 +97,13 @@ enum {
   cudaHostAllocWriteCombined = 4,
   cudaMemAttachGlobal = 1,
   cudaMemAttachHost = 2,
+  cudaEnableDefault = 0,
   cudaSharedmemCarveoutMaxShared = 100,
 };
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
+typedef struct CUgraph_st* cudaGraph_t;
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 
@@ -95,6 +116,16 @@ struct cudaDeviceProp {
       maxGridSize[3], clockRate, memoryClockRate, memoryBusWidth, l2CacheSize, computeMode,
       integrated, asyncEngineCount, canMapHostMemory, concurrentKernels, unifiedAddressing,
       managedMemory, concurrentManagedAccess, cooperativeLaunch;
+};
+
+struct cudaFuncAttributes {
+  int maxThreadsPerBlock, maxDynamicSharedSizeBytes, preferredShmemCarveout;
+};
+
+struct cudaPointerAttributes {
+  cudaMemoryType type;
+  int device;
+  void *devicePointer, *hostPointer;
 };
 
 struct cudaExtent {

@@ -9,6 +9,14 @@ inline cudaError_t last_error = cudaSuccess;
 
 inline cudaError_t remembered(cudaError_t error) { return error ? last_error = error : error; }
 
+// Events are numbered as they are recorded. The host knows that those it has seen have happened.
+inline Word events_recorded = 0, events_seen = 0;
+
+inline cudaError_t catch_up() {
+  events_seen = events_recorded;
+  return cudaSuccess;
+}
+
 template <class Closure> CUDALINT_UNOBSERVED void run_closure(void* closure) {
   (*static_cast<Closure*>(closure))();
 }

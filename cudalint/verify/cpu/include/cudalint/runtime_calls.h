@@ -62,6 +62,11 @@ cudalint::Refusal cudalint_launch(cudalint::Shape grid, cudalint::Shape block,
                                   cudalint::Size shared_bytes, cudalint::ThreadBody);
 cudalint::Size cudalint_max_shared_bytes();
 void cudalint_allow_shared_bytes(const void* kernel, cudalint::Size);
+cudalint::Size cudalint_allowed_shared_bytes(const void* kernel);
+// By all launches so far: one for each warp, request, sector, bank conflict and trip of a loop.
+cudalint::Word cudalint_work_done();
+// The start of the allocation or variable that holds the address, or null.
+void* cudalint_allocation_of(const void*, cudalint::Size* bytes);
 void* cudalint_allocate(cudalint::Size);
 bool cudalint_release(void*);
 bool cudalint_check_range(const void*, cudalint::Size, bool must_be_device_memory);

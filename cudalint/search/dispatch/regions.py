@@ -1,0 +1,85 @@
+"""Finding what an earlier `dispatch` wrote and taking it back, so that it can be written afresh."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cudalint import ir
+from cudalint.rewrites.code import Code
+from cudalint.rewrites.macros import Macros
+from cudalint.rewrites.rewrite import RefusalError
+from cudalint.search.dispatch.signatures import closing_angle
+from cudalint.search.dispatch.support import HEADER, NAMESPACE
+from cudalint.source import SourceFile, Span
+from cudalint.source.edits import Edit
+
+_BEGIN = re.compile(r"(?:(?:\r\n?|\n)[ \t]*){0,2}// BEGIN (\S+): `cudalint dispatch` .* `(\S+)`\.")
+_FIELDS = ("grid", "block", "shared_bytes", "stream")
+
+
+class Region(NamedTuple):
+    selector: str
+    kernel: str
+    span: Span
+    """With the blank line above it."""
+
+
+def markers(selector: str, kernel: str) -> tuple[list[str], list[str]]:
+    first = [
+        f"// BEGIN {selector}: `cudalint dispatch` made these copies of `{kernel}`.",
+        "// Run it again whenever that kernel changes. It replaces everything up to END.",
+    ]
+    return first, [f"// END {selector}"]
+
+
+def regions_in(source: SourceFile) -> Iterator[Region]:
+    for begin in _BEGIN.finditer(source.latin1):
+        ending = re.compile(rf"// END {re.escape(begin[1])}(?!\S)")
+        if not (end := ending.search(source.latin1, begin.end())):
+            place = Span(source.path, *begin.span(1))
+            raise RefusalError(place, f"the `// END {begin[1]}` that closed this is gone")
+        yield Region(begin[1], begin[2], Span(source.path, begin.start(), end.end()))
+
+
+def is_generated(kernel: ir.Kernel, source: SourceFile) -> bool:
+    regions = regions_in(source)
+    return source.path.endswith(HEADER) or any(x.span.contains(kernel.span) for x in regions)
+
+
+def region_of(kernel: ir.Kernel, kernels: list[ir.Kernel], source: SourceFile) -> Region | None:
+    """The first below it with its name, short of any of `kernels` that has the same."""
+    name = source.latin1[kernel.name_span.start : kernel.name_span.end]
+    starts = (x.span.start for x in kernels if (x.name, x.span.path) == (kernel.name, source.path))
+    limit = min((each for each in starts if each > kernel.span.start), default=len(source.data))
+    below = (x for x in regions_in(source) if kernel.span.end <= x.span.start < limit)
+    return next((each for each in below if each.kernel == name), None)
+
+
+def undoing(region: Region, source: SourceFile) -> Iterator[Edit]:
+    """For one file. Prototypes stay, and so every line above the region keeps its number."""
+    if source.path == region.span.path:
+        yield Edit(region.span, "")
+    elif any(each.selector == region.selector for each in regions_in(source)):
+        return
+    code = Code(source, Span(source.path, 0, len(source.data)), Macros([], ()))
+    for at, token in enumerate(code.tokens):
+        name = code.span.between(token.start, token.end)
+        if token.text != region.selector or region.span.contains(name):
+            continue
+        opener = closing_angle(code, at + 1) + 1 if code[at + 1].text == "<" else at + 1
+        if code[opener].text == "(" and code[at - 1].text != "void":
+            yield Edit(name, region.kernel)
+            yield _as_a_launch(code, opener)
+
+
+def _as_a_launch(code: Code, opener: int) -> Edit:
+    closer = code.partner(opener)
+    shape, *values = code.split(range(opener + 1, closer), ",")
+    text = code.text(code.span_of(shape))
+    if text.startswith(("{", f"{NAMESPACE}::")):
+        text = text[text.index(code[code.partner(shape.stop - 1)].text) + 1 : -1]
+    else:
+        text = ", ".join(f"{text}.{field}" for field in _FIELDS)
+    end = code[shape.stop].end if values else code[closer].start
+    end += code.source.latin1[end] == " "
+    return Edit(code.span.between(code[opener].start, end), f"<<<{text}>>>(")
