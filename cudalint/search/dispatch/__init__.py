@@ -50,8 +50,7 @@ def selection(
     declaring = [writer.insertion(), *prototype_edits(subject, uses, writer)]
     copied = (x.subject.code.words(x.subject.kernel.span) for x in candidates)
     support.require_free_words(subject, declaring[0], set().union(*copied))
-    files = dict.fromkeys(edit.span.path for edit in declaring)
-    includes = [edit for path in files for edit in support.including(subject, path)]
+    includes = support.including(subject, (edit.span.path for edit in declaring))
     is_guessed = any(each.guessed for each in subject.instances)
     assumptions = [
         _MAY_WAIT,

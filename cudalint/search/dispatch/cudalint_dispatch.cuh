@@ -16,10 +16,14 @@
 #ifndef CUDALINT_DISPATCH_CUH
 #define CUDALINT_DISPATCH_CUH
 
+// A header that declares a selector may also be read by a host compiler, which needs only `Launch`.
+#if defined(__CUDACC__) || (defined(__cplusplus) && __has_include(<cuda_runtime.h>))
 #include <cuda_runtime.h>
 
+#ifdef __CUDACC__
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -30,6 +34,7 @@
 #include <mutex>
 #include <numeric>
 #include <vector>
+#endif
 
 namespace cudalint_dispatch {
 
@@ -90,6 +95,9 @@ struct Slice {
            blockIdx.y <= last.y && first.z <= blockIdx.z && blockIdx.z <= last.z;
   }
 };
+
+// The rest is hidden from cudalint's own parser, which would follow every launch through it.
+#if !__has_include(<cudalint/compiler.h>)
 
 // ---- Describing the variants --------------------------------------------------------------------
 
@@ -619,7 +627,7 @@ class Race {
     int variant;
     cudaEvent_t started = nullptr, stopped = nullptr;
     bool has_run = false;
-    float milliseconds = INFINITY;
+    float milliseconds = FLT_MAX;
   };
 
   // Null if all is ready. Either way, no block has run yet.
@@ -670,7 +678,7 @@ class Race {
     const Count slices = trials_.size() + 1, total = volume(grid);
     const Count ample = std::min(most_waves * wave, Count(total * little_share) / slices);
     const Count wanted = settings_.slice_blocks ? settings_.slice_blocks : std::max(wave, ample);
-    double least_share = INFINITY;
+    double least_share = FLT_MAX;
     for (int axis = 2; axis >= 0 && least_share * total > 1.5 * wanted * slices; --axis) {
       Count period = 1;
       for (const Trial& trial : trials_) {
@@ -860,8 +868,10 @@ class Selector {
   detail::Choices& choices_;
 };
 
+#endif  // Hidden from cudalint.
 #endif  // __CUDACC__
 
 }  // namespace cudalint_dispatch
 
+#endif  // There is a CUDA runtime.
 #endif  // CUDALINT_DISPATCH_CUH

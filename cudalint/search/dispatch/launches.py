@@ -13,10 +13,10 @@ from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch, Uses, leading_positions
 from cudalint.search.dispatch.lines import below
-from cudalint.search.dispatch.signatures import head_of
+from cudalint.search.dispatch.regions import fields_of
+from cudalint.search.dispatch.signatures import head_of, whole_file
 from cudalint.search.dispatch.support import NAMESPACE
 from cudalint.search.dispatch.writing import SelectorWriter
-from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 
@@ -50,10 +50,11 @@ def redirected(subject: Subject, uses: Uses, selector: str, *, is_template: bool
 
 
 def prototype_edits(subject: Subject, uses: Uses, writer: SelectorWriter) -> Iterator[Edit]:
-    for code, name, is_instantiation in uses.declarations:
+    for _, name, is_instantiation in uses.declarations:
         if is_instantiation or name == subject.kernel.name_span:
             continue
         uses.require_unshared(name)
+        code = whole_file(subject, name.path)
         head, layout = head_of(code, name), subject.layout_at(name)
         end, margin = _semicolon(code, head.closer + 1), layout.margin_at(name.start)
         text = layout.joined(writer.prototype(head, margin), margin)
@@ -74,16 +75,14 @@ def _semicolon(code: Code, start: int) -> int:
 
 def _require_reachable(subject: Subject, launch: Launch, *, is_template: bool) -> None:
     """That the selector can be called from there."""
+    if any(each.on_device for each in _functions_round(subject, launch)):
+        raise RefusalError(launch.name, "device code cannot call the selector")
     for unit in (x.unit for x in subject.usage.callers if launch.name.path in x.unit.files):
-        functions = (each for root in unit.launchers for each in ir.reachable(root))
-        if any(each.on_device and each.span.contains(launch.name) for each in functions):
-            raise RefusalError(launch.name, "device code cannot call the selector")
         if is_template and subject.kernel.span.path not in unit.files:
             reason = "this file does not see the template's definition, and so nor the selector's"
             raise RefusalError(launch.name, reason)
         for mention in unit.mentions:
-            source = subject.sources[mention.span.path]
-            code = subject.code_at(Span(source.path, 0, len(source.data)))
+            code = whole_file(subject, mention.span.path)
             if [code[at].text for at in leading_positions(code, mention.span)][-1:] == ["using"]:
                 reason = "a using-declaration may bring in the kernel here, but not its selector"
                 raise RefusalError(launch.name, reason)
@@ -106,13 +105,16 @@ def _call(subject: Subject, launch: Launch, selector: str, names: Names) -> list
     is_broken = code.source.latin1[closing.end].isspace()
     comma = ("," if is_broken else ", ") * bool(code.within(text.arguments))
     name = Edit(launch.name, selector)
-    if not any(_may_interfere(subject, node) for _, node in launch.nodes):
+    shape = code.text(code.span.between(opening.end, closing.start))
+    whole = code.span.between(opening.start, closing.end)
+    own = shape.partition(".")[0]
+    if shape == fields_of(own) and f"{NAMESPACE}::Launch {own}" in code.source.latin1:
+        return [name, Edit(whole, f"({own}{comma}")]
+    if not _may_interfere(subject, launch):
         return [name, Edit(opening, "({"), Edit(closing, f"}}{comma}")]
     layout, own = subject.layout_at(text.span), names.fresh("launch")
-    shape = code.text(code.span.between(opening.end, closing.start))
     lines = layout.lines(f"const {NAMESPACE}::Launch {own}{{{shape}}};", text.span.start)
-    whole = Edit(code.span.between(opening.start, closing.end), f"({own}{comma}")
-    return preceded(launch, layout, lines, [name, whole])
+    return preceded(launch, layout, lines, [name, Edit(whole, f"({own}{comma}")])
 
 
 def _chevron(code: Code, last: int) -> int:
@@ -126,17 +128,28 @@ def _chevron(code: Code, last: int) -> int:
     return first
 
 
-def _may_interfere(subject: Subject, node: ir.Launch) -> bool:
+def _may_interfere(subject: Subject, launch: Launch) -> bool:
     """A launch's shape is evaluated before its arguments, but a call's arguments in any order."""
-    shape = subject.effects.of(node.grid, node.block, node.shared, node.stream)
-    values = subject.effects.of(*node.arguments or ())
-    return _disturbs(shape, values) or _disturbs(values, shape)
+    bodies = (each.body for each in _functions_round(subject, launch) if each.body)
+    exposed = subject.effects.of(*bodies).variables(Use.ESCAPE)
+    for _, node in launch.nodes:
+        shape = subject.effects.of(node.grid, node.block, node.shared, node.stream)
+        values = subject.effects.of(*node.arguments or ())
+        if _disturbs(shape, values, exposed) or _disturbs(values, shape, exposed):
+            return True
+    return False
 
 
-def _disturbs(writer: Effects, other: Effects) -> bool:
-    """Code that changes memory may also change a variable whose address is kept."""
-    is_constant = not other.uses and not other.loads and not other.changes_memory
-    if writer.changes_memory:
-        return not is_constant
+def _disturbs(writer: Effects, other: Effects, exposed: set[ir.Variable]) -> bool:
+    """The `exposed` variables can be reached through pointers, and so count as memory."""
     written = writer.variables(Use.WRITE)
-    return bool(written) and (other.loads or not written.isdisjoint(other.uses))
+    writes_memory = writer.changes_memory or not written.isdisjoint(exposed)
+    uses_memory = other.loads or other.changes_memory or not exposed.isdisjoint(other.uses)
+    return (writes_memory and uses_memory) or not written.isdisjoint(other.uses)
+
+
+def _functions_round(subject: Subject, launch: Launch) -> list[ir.Function]:
+    """More than one where the launch is in a lambda or a template."""
+    roots = (root for caller in subject.usage.callers for root in caller.unit.launchers)
+    reached = dict.fromkeys(each for root in roots for each in ir.reachable(root))
+    return [each for each in reached if each.span.contains(launch.name)]

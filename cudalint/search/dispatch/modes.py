@@ -86,7 +86,7 @@ def _uneven_loops(profile: Profile) -> Iterator[Span]:
     for branch in (each for each in profile.branches if each.ends_loop):
         loop = branch.scope.loops[-1]
         tests = (branch.selector, *branch.scope.outer.path)
-        if loop.name or any(each.is_data for each in tests):
+        if loop.most is None or any(each.is_data for each in tests):
             yield loop.span or branch.span
         elif any(
             _spread_of_trips(operand, loop.counter, profile.blocks) >= _UNEVEN_TRIPS

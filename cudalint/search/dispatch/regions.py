@@ -14,7 +14,6 @@ from cudalint.source import SourceFile, Span
 from cudalint.source.edits import Edit
 
 _BEGIN = re.compile(r"(?:(?:\r\n?|\n)[ \t]*){0,2}// BEGIN (\S+): `cudalint dispatch` .* `(\S+)`\.")
-_FIELDS = ("grid", "block", "shared_bytes", "stream")
 
 
 class Region(NamedTuple):
@@ -72,6 +71,11 @@ def undoing(region: Region, source: SourceFile) -> Iterator[Edit]:
             yield _as_a_launch(code, opener)
 
 
+def fields_of(launch: str) -> str:
+    """Those of one of the header's `Launch` objects, as they would stand between chevrons."""
+    return ", ".join(f"{launch}.{each}" for each in ("grid", "block", "shared_bytes", "stream"))
+
+
 def _as_a_launch(code: Code, opener: int) -> Edit:
     closer = code.partner(opener)
     shape, *values = code.split(range(opener + 1, closer), ",")
@@ -79,7 +83,7 @@ def _as_a_launch(code: Code, opener: int) -> Edit:
     if text.startswith(("{", f"{NAMESPACE}::")):
         text = text[text.index(code[code.partner(shape.stop - 1)].text) + 1 : -1]
     else:
-        text = ", ".join(f"{text}.{field}" for field in _FIELDS)
+        text = fields_of(text)
     end = code[shape.stop].end if values else code[closer].start
     end += code.source.latin1[end] == " "
     return Edit(code.span.between(code[opener].start, end), f"<<<{text}>>>(")

@@ -11,6 +11,7 @@ from cudalint.ir import Kind
 from cudalint.rewrites.launch_shapes import without_casts
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
+from cudalint.rewrites.uses import Uses
 
 _LASTING_CALLS = ("malloc", "free", "operator new", "operator delete", "surf")
 _ON_ADDRESSES = frozenset({"-", "==", "!=", "<", "<=", ">", ">="})
@@ -33,6 +34,7 @@ class Sandboxing(NamedTuple):
 def sandboxing_of(subject: Subject) -> Sandboxing:
     """It raises `RefusalError` at what a sandbox could not contain."""
     _require_no_other_effects(subject)
+    _require_pointers_within(subject)
     finder = _PointerFinder(subject)
     found = [finder.used_by(each.function) for each in subject.instances]
     if any(each.keys() != found[0].keys() for each in found):
@@ -59,6 +61,16 @@ def _require_no_other_effects(subject: Subject) -> None:
                 raise RefusalError(at, f"`{callee.name}` would take effect once for each variant")
         if _shows_an_address(node):
             raise RefusalError(at, "this depends on an address, which differs in a sandbox")
+
+
+def _require_pointers_within(subject: Subject) -> None:
+    """An allocation is found from the pointer, so `a - 1` would lead to another."""
+    launches = (node for each in Uses(subject).launches for _, node in each.nodes)
+    for node in (
+        x for launch in launches for each in launch.arguments or () for x in ir.walk(each)
+    ):
+        if isinstance(node, ir.Binary) and (node.operator, node.type.kind) == ("-", Kind.POINTER):
+            raise RefusalError(node.span, "this pointer may lie before its allocation")
 
 
 def _shows_an_address(node: ir.Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cudalint.ir import Kind
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
@@ -42,8 +43,7 @@ class Definition:
     def __init__(self, subject: Subject) -> None:
         """It refuses what a selector could not be written for."""
         kernel = subject.kernel
-        source = subject.sources[kernel.span.path]
-        self.code = code = subject.code_at(Span(source.path, 0, len(source.data)))
+        self.code = code = whole_file(subject, kernel.span.path)
         self.head = head = head_of(code, kernel.name_span)
         self.last = code.position(kernel.span.end) - 1
         if code[self.last].text != "}" or code.is_in_macro(kernel.span):
@@ -55,6 +55,12 @@ class Definition:
         self.template_arguments = list(_template_arguments(head))
         self.names = _parameter_names(subject, head)
         """Empty for a parameter that has none."""
+
+
+def whole_file(subject: Subject, path: str) -> Code:
+    """But for a byte order mark, which would pass for part of a word."""
+    source = subject.sources[path]
+    return subject.code_at(Span(path, source.line_bounds(0)[0], len(source.data)))
 
 
 def head_of(code: Code, name: Span) -> Head:
@@ -151,7 +157,7 @@ def _parameter_names(subject: Subject, head: Head) -> list[str]:
     """A pack's ends in `...`."""
     code, declared = head.code, subject.instances[0].function.parameters
     for each in declared:
-        if each.type.kind.name == "REFERENCE":
+        if each.type.kind is Kind.REFERENCE:
             raise RefusalError(each.span, "a reference parameter cannot be passed on to a launch")
     spellings = [code.spelling(code.span_of(before_default(code, x))) for x in head.parameters]
     if any("auto" in each for each in spellings):

@@ -1,20 +1,23 @@
 """The header that selectors need: writing it beside the kernel, and including it."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
 
+from cudalint import ir
 from cudalint.errors import CudalintError
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
-from cudalint.search.dispatch.signatures import enclosing_braces
-from cudalint.source import SourceFile, Span
+from cudalint.search.dispatch.signatures import enclosing_braces, whole_file
+from cudalint.source import SourceFile
 from cudalint.source.changes import Creation
 from cudalint.source.edits import Edit
 from cudalint.source.text import read_source
-from cudalint.source.tokens import Token, tokens
+from cudalint.source.tokens import tokens
 
 HEADER = "cudalint_dispatch.cuh"
 NAMESPACE = "cudalint_dispatch"
@@ -36,27 +39,16 @@ def header_beside(subject: Subject) -> list[Creation]:
     return []
 
 
-def including(subject: Subject, path: str) -> Iterator[Edit]:
-    """Ahead of the file's own macros and headers, which could change what the header says."""
-    source = subject.sources[path]
-    code = subject.code_at(Span(path, 0, len(source.data)))
-    _require_includable(subject, path)
-    if any(HEADER in each.text for each in _preamble(code)):
-        return
-    offset = source.line_bounds(0)[0]
-    layout, leading = subject.layout_at(code.span), list(_preamble(code))
-    if leading:
-        offset = source.line_bounds(leading[-1].end - 1)[1]
-    elif layout.starts_line(code[0].start) and code[0].directive:
-        offset = source.line_bounds(code[0].start)[0]
-    else:
-        offset = _past_opening_comment(code, offset)
-    if any(each.start < offset < each.end for each in code.comments(code.span)):
-        offset = source.line_bounds(0)[0]
-    relative = os.path.relpath(_header_path(subject), os.path.dirname(path)).replace(os.sep, "/")
-    is_before_code = not source.latin1[offset:].startswith(("#", "\r", "\n"))
-    text = f'#include "{os.fsencode(relative).decode("latin-1")}"'
-    yield Edit(Span(path, offset, offset), text + layout.line_end * (1 + is_before_code))
+def including(subject: Subject, paths: Iterable[str]) -> Iterator[Edit]:
+    """In each file, and in any unit where the header would otherwise come too late."""
+    homes, is_threatened = dict.fromkeys(paths), False
+    for unit in [each for each in subject.units if not each.files.isdisjoint(homes)]:
+        has_clash = _has_clashing_macro(subject, unit)
+        is_threatened |= has_clash
+        if has_clash or _includes_within_braces(subject, unit):
+            homes[unit.path] = None
+    for path in homes:
+        yield from _include(subject, whole_file(subject, path), comes_first=is_threatened)
 
 
 def require_free_words(subject: Subject, edit: Edit, copied: set[str]) -> None:
@@ -77,46 +69,60 @@ def _header_path(subject: Subject) -> str:
     return os.path.join(os.path.dirname(subject.kernel.span.path), HEADER)
 
 
-def _preamble(code: Code) -> list[Token]:
-    """The directives that open a file and define nothing, but for an include guard."""
-    texts = [each.text.split("//")[0].replace("#", "# ", 1).split() for each in code.tokens[:2]]
-    is_guarded = [each[1:2] for each in texts] == [["ifndef"], ["define"]] and (
-        texts[0][2:] == texts[1][2:] and code.tokens[-1].directive == "endif"
-    )
-    count = 2 * is_guarded
-    while code[count].directive == "pragma" and "once" in code[count].text:
+def _include(subject: Subject, code: Code, *, comes_first: bool) -> Iterator[Edit]:
+    """Ahead of the file's own macros and headers, which could change what the header says."""
+    source, layout = code.source, subject.layout_at(code.span)
+    if any(HEADER in each.text for each in takewhile(lambda token: token.directive, code.tokens)):
+        return
+    count = _length_of_guard(code)
+    while not comes_first and code[count].directive == "include" and '"' not in code[count].text:
         count += 1
-    while code[count].directive == "include" and (
-        HEADER in code[count].text or '"' not in code[count].text
-    ):
-        count += 1
-    return code.tokens[:count]
+    if count:
+        offset = source.line_bounds(code[count - 1].end - 1)[1]
+    elif code[0].directive:
+        offset = source.line_bounds(code[0].start)[0]
+    else:
+        offset = _past_opening_comment(code)
+    if any(each.start < offset < each.end for each in code.comments(code.span)):
+        offset = code.span.start
+    relative = os.path.relpath(_header_path(subject), os.path.dirname(source.path))
+    text = '#include "{}"'.format(os.fsencode(relative.replace(os.sep, "/")).decode("latin-1"))
+    is_before_code = not source.latin1.startswith(("#", "\r", "\n"), offset)
+    yield Edit(code.span.between(offset, offset), text + layout.line_end * (1 + is_before_code))
 
 
-def _past_opening_comment(code: Code, start: int) -> int:
+def _length_of_guard(code: Code) -> int:
+    """In tokens, of `#pragma once` or of the two directives that open an include guard."""
+    first, second = (re.findall(r"\w+", code[at].text.partition("/")[0]) for at in range(2))
+    if code[0].directive == "ifndef" and second == ["define", *first[1:]]:
+        closers = (each for each in code.tokens if each.directive == "endif")
+        is_at_once = code[2].directive == "endif"
+        return 2 * (list(closers)[-1:] == code.tokens[-1:] and not is_at_once)
+    return int(first == ["pragma", "once"])
+
+
+def _past_opening_comment(code: Code) -> int:
     """One that a blank line sets apart is about the file, and any other about what follows."""
-    lines = code.source.latin1[start : code[0].start].splitlines(keepends=True)
-    blank = max((at + 1 for at, line in enumerate(lines[:-1]) if not line.strip()), default=0)
-    if lines and lines[-1] in ("\n", "\r\n"):
-        blank = len(lines)
-    return start + sum(map(len, lines[:blank]))
+    text = code.source.latin1[code.span.start : code[0].start]
+    blank_lines = re.finditer(r"(?m)^[ \t]*\r?\n", text)
+    return code.span.start + max((each.end() for each in blank_lines), default=0)
 
 
-def _require_includable(subject: Subject, path: str) -> None:
-    words = {each.text for each in tokens(_header().decode()) if each.is_word}
-    for unit in (each for each in subject.units if path in each.files):
-        macros = subject.macros_in(unit.files)
-        for word in sorted(words & macros.definitions.keys()):
-            for definition in macros.definitions[word]:
-                place = definition.span
-                if place is None or (place.path != path and unit.path != path):
-                    reason = f"the macro `{word}` could change the text of {HEADER}"
-                    raise RefusalError(place or subject.kernel.name_span, reason)
-        for other in unit.files - {path}:
-            source = subject.sources[other]
-            for span, text in source.directives:
-                if "include" not in text or os.path.basename(path) not in text:
-                    continue
-                whole = subject.code_at(Span(other, 0, len(source.data)))
-                if enclosing_braces(whole, span.end):
-                    raise RefusalError(span, f"{HEADER} cannot be included inside braces")
+def _has_clashing_macro(subject: Subject, unit: ir.Unit) -> bool:
+    """It refuses one from `-D`, which nothing can come before."""
+    defined = subject.macros_in(unit.files).definitions
+    clashes = sorted({each.text for each in tokens(_header().decode())} & defined.keys())
+    for word in clashes:
+        if any(each.span is None for each in defined[word]):
+            raise RefusalError(subject.kernel.name_span, f"-D{word} would change {HEADER}")
+    return bool(clashes)
+
+
+def _includes_within_braces(subject: Subject, unit: ir.Unit) -> bool:
+    codes = (whole_file(subject, path) for path in unit.files)
+    return any(
+        enclosing_braces(code, token.start)
+        for code in codes
+        for token in code.tokens
+        if token.directive == "include"
+    )

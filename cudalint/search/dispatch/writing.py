@@ -10,7 +10,13 @@ from cudalint.search.dispatch import regions
 from cudalint.search.dispatch.candidates import Candidate
 from cudalint.search.dispatch.lines import Group, below, filled
 from cudalint.search.dispatch.modes import Method
-from cudalint.search.dispatch.signatures import Definition, Head, before_default, for_the_host
+from cudalint.search.dispatch.signatures import (
+    Definition,
+    Head,
+    before_default,
+    for_the_host,
+    whole_file,
+)
 from cudalint.search.dispatch.slicing import Cover
 from cudalint.search.dispatch.support import NAMESPACE
 from cudalint.source import Span
@@ -55,9 +61,9 @@ class SelectorWriter:
     def prototype(self, head: Head, margin: str) -> list[str]:
         """For the selector, in the terms of one of the kernel's."""
         parameters = [for_the_host(head.text(each)) for each in head.parameters]
-        launch = Names(head.code.spelling(head.code.span), head.code.macros).fresh(self._launch)
-        is_named = launch == self._launch
-        return self._heading(head, f" {launch}" * is_named, parameters, ");", margin)
+        words = {head.code[at].text for each in (head.template, *head.parameters) for at in each}
+        launch = Names(words, head.code.macros).fresh(self._launch)
+        return self._heading(head, launch, parameters, ");", margin)
 
     def _joined(self, lines: Sequence[str]) -> str:
         return self._margin + self._layout.joined(lines, self._margin)
@@ -86,6 +92,8 @@ class SelectorWriter:
         inner = self._margin + layout.indent
         if code.source.line_bounds(brace.start) == code.source.line_bounds(following.start):
             body = layout.line_end + inner + body.lstrip(" \t")
+            if not body[:-1].rstrip(" \t").endswith(("\r", "\n")):
+                body = body[:-1].rstrip(" \t") + layout.line_end + self._margin + "}"
         prologue = "".join(layout.line_end + inner + each for each in self._prologue(candidate))
         between = code.text(code.span.between(closer, brace.end))
         return self._joined(lines).removesuffix(") {") + between + prologue + body
@@ -137,7 +145,7 @@ class SelectorWriter:
             *layout.indented([*layout.indented(variants), "});"]),
             *self._wrapped(f"{selector}.launch(", call, ");", inner),
         ]
-        heading = self._heading(self._definition.head, f" {self._launch}", parameters, ")")
+        heading = self._heading(self._definition.head, self._launch, parameters, ")")
         usage = f"`{self.name}({{grid, block}}, ...)` for `{self._kernel}<<<grid, block>>>(...)`"
         return [f"// Call {usage}.", *layout.braced(heading, body)]
 
@@ -192,7 +200,7 @@ class SelectorWriter:
         specifier = "static " * is_static + "inline " * (is_inline or (is_static and is_shared))
         template = [linkage + head.text(head.template)] if head.template else []
         opening = f"{linkage * (not template)}{specifier}void {self.name}("
-        items = [f"{NAMESPACE}::Launch{launch}", *parameters]
+        items = [f"{NAMESPACE}::Launch {launch}", *parameters]
         return [*template, *self._wrapped(opening, items, end, margin)]
 
     def _wrapped(
@@ -204,9 +212,7 @@ class SelectorWriter:
 
 def _words_around(subject: Subject) -> set[str]:
     paths = {path for unit in subject.units for path in unit.files}
-    sources = (subject.sources[path] for path in paths)
-    codes = (subject.code_at(Span(each.path, 0, len(each.data))) for each in sources)
-    return {token.text for code in codes for token in code.tokens}
+    return {token.text for path in paths for token in whole_file(subject, path).tokens}
 
 
 def _latin1(text: str) -> str:
