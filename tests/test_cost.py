@@ -122,6 +122,13 @@ def test_a_line_stays_exact_beside_an_omission_unless_that_may_repeat_it():
     assert not is_store_exact("backward_jump")
 
 
+def test_numbers_beyond_64_bits_give_bounds(project):
+    loop = "for (size_t k = threadIdx.x; k < n; k += 32) if (k * n * n > k) a[k * n * n] = 0;"
+    project({"k.cu": f"__global__ void k(float *a, size_t n) {{ {loop} }}"})
+    [result] = cost("k.cu", grid=1, block=32, arguments={"n": 2**40}).kernels
+    assert result.figures.counted["sectors"] == (2**40, False)
+
+
 def test_a_kernel_that_is_too_long_to_follow_says_so(project, monkeypatch):
     monkeypatch.setattr("cudalint.analysis.cost.execution._MOST_STEPS", 50)
     project({"long.cu": f"__global__ void k(float *a) {{ {'a[threadIdx.x] += 1;' * 50} }}"})

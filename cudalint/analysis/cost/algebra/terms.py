@@ -176,6 +176,12 @@ class Term:
         )
 
     @Remembered
+    def overflows(self) -> bool:
+        """It cannot be worked out in numpy's integers."""
+        largest = max(map(abs, self.parts.values()), default=0)
+        return largest > LARGEST or 2**63 <= self.magnitude < inf
+
+    @Remembered
     def varies(self) -> bool:
         if not any(atom.varies for atom in self.atoms):
             return False

@@ -103,6 +103,8 @@ def _cases(address: Term, depth: int = 0) -> Iterator[Term]:
 
 
 def _wavefronts_or_sectors(access: Access, address: Term, active: Mask) -> Worst:
+    if address.overflows:
+        return Worst(np.asarray(active.sum(axis=1)), is_always=False)
     factors: dict[Monomial, Integers] = defaultdict(lambda: np.zeros(active.shape, np.int64))
     for monomial, factor in address.parts.items():
         factors[tuple(atom for atom in monomial if atom.table is None)] += factor * table_of(

@@ -78,6 +78,8 @@ class Evaluator:
         self._forms: dict[Atom, Form] = {}
 
     def form(self, term: Term) -> Form:
+        if term.overflows:
+            return Form(_ZEROS, loose=~_NOWHERE)
         table = term.thread_part.table
         result = Form(_ZEROS, loose=~_NOWHERE) if table is None else Form(self._by_box(table))
         for monomial, factor in term.parts.items():
