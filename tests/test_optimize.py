@@ -28,6 +28,9 @@ def test_a_naive_product_becomes_a_tiled_one(copy_of):
     found = optimize(path, write=True, device="cpu", **UNHURRIED)
     [result] = found.results
     assert result.winner.spec.startswith("swap-axes+promote-register+stage-shared+coarsen:axis=y")
+    # Each tile is loaded once, however far the threads are coarsened.
+    tiled = [result.winner, *(x for x in result.runners_up if "stage-shared" in x.spec)]
+    assert {each.estimate.sectors for each in tiled} == {(2 * 32 + 1) * 1024 * 1024 // 8}
     assert [each.verdict for each in result.verification.results] == ["equivalent"]
     assert found.is_written
     assert "__shared__ float a_tile[32][32];" in path.read_text()

@@ -14,13 +14,13 @@ class Bound(NamedTuple):
     formula: str
     """In Python's syntax, with `ceil`, `floor`, `log2`, `min` and `max`."""
     is_exact: bool
-    """Every warp costs just that. Otherwise none costs more."""
+    """Every warp costs just that. Otherwise none costs more, but for any `omissions`."""
 
 
 class Total(NamedTuple):
     value: int
     is_exact: bool
-    """Otherwise it is an upper bound."""
+    """Otherwise it is an upper bound, but for any `omissions`."""
 
 
 class Figures(NamedTuple):

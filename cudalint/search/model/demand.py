@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from cudalint import ir
 from cudalint.analysis.cost.events import Operation, Profile, Scope
-from cudalint.analysis.cost.requests import LINE_BYTES
+from cudalint.analysis.cost.requests import LINE_BYTES, WAVEFRONT_BYTES
 from cudalint.analysis.cost.totals import Counter
+from cudalint.analysis.domain.lanes import WARP_SIZE
 from cudalint.analysis.hardware import BANK_BYTES
 from cudalint.analysis.local_memory import local_arrays
 from cudalint.analysis.trace import Shape
@@ -96,9 +97,12 @@ def demand_of(side: Side, profile: Profile, dynamic_shared_bytes: int) -> Demand
 
 
 def _phases(instruction: Instruction) -> int:
-    """A wide access takes several turns, or half as many if all lanes share its address."""
+    """A wide access takes several turns, or half as many if its lanes share a few addresses."""
     access, width, _ = instruction
-    return max(width // BANK_BYTES // (1 if access.address.varies else 2), 1)
+    table = access.address.thread_part.table
+    is_known = table is not None and not (access.address - access.address.thread_part).varies
+    addresses = len(set(table[0])) if table is not None and is_known else WARP_SIZE
+    return max(width // BANK_BYTES // (2 if addresses * width <= WAVEFRONT_BYTES // 2 else 1), 1)
 
 
 def _own_nodes(side: Side) -> Iterator[ir.Node]:

@@ -16,10 +16,12 @@ from cudalint.analysis.cost.execution.trips import Stay, geometric_ends, stay_of
 from cudalint.analysis.cost.execution.values import as_condition
 
 _MOST_TRIPS = 64
-_STEPS_TO_UNROLL = 8_000
+_STEPS_TO_UNROLL = 10_000
 """Of the whole kernel."""
 _STEPS_TO_LOOK_AHEAD = 2_000
 """Until then, loops are unrolled even while a loop round them is being summarised."""
+_FEW_TRIPS = 16
+"""A loop of so few fixed trips, as over a coarsened thread's arrays, still is after that."""
 _MOST_TRIPS_OF_DATA = 1 << 20
 """A higher limit comes from the type of what was loaded, and says nothing."""
 _MOST_TRIPS_TO_COUNT = 1 << 56
@@ -56,7 +58,9 @@ def run_loop(machine: Machine, loop: ir.Loop) -> None:
     summary = _summarised(machine, loop, entry)
     is_short = summary.last is not None and summary.last.high <= _MOST_TRIPS
     is_tried = summary.is_blurred and (is_short or summary.last is None)
-    is_tried &= machine.steps < (_STEPS_TO_UNROLL if machine.is_recording else _STEPS_TO_LOOK_AHEAD)
+    is_few = summary.last is not None and (summary.last.constant or inf) <= _FEW_TRIPS
+    is_worthwhile = machine.is_recording or is_few or machine.steps < _STEPS_TO_LOOK_AHEAD
+    is_tried &= is_worthwhile and machine.steps < _STEPS_TO_UNROLL
     machine.is_blurred = False
     if not (is_tried and _unrolled(machine, loop, entry, is_short=is_short)):
         _run_summarised(machine, loop, entry, summary)
