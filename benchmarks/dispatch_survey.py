@@ -24,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from dispatch.building import METHODS, Bundle
 from generated.kernels import FILE, KERNEL
-from generated.trials import FAMILIES, _kernel, _spec
+from generated.trials import FAMILIES, PATTERNED, _kernel, _spec
 from self_verify import files_with_kernels, kernels_in
 
 from cudalint.api.dispatching import dispatch
@@ -116,17 +116,22 @@ def random_outcomes(seeds: range) -> Counter[str]:
 
 
 def write_random_case(seed: int, *paths: Path) -> list[str]:
-    """Its grids are made long enough to slice. It returns the variants."""
+    """Two of its grids are made long enough to slice. It returns the variants."""
     chance = Random(f"{seed} dispatch")
     family = chance.choice(EXACT_FAMILIES)
     kernel = _kernel(seed, family)
 
     def lengthened(call: re.Match[str]) -> str:
-        grid = [min(int(each), 2) for each in call.groups()]
-        grid[chance.randrange(kernel.grid_rank)] = chance.randint(13, 41)
-        return "run({}, {}, {}".format(*grid)
+        sizes = [int(each) for each in call.groups()]
+        if family in PATTERNED:
+            axis = chance.randrange(1 + (kernel.block[1] > 1))
+            sizes[axis] = kernel.block[axis] * chance.randint(9, 19) - 1
+        else:
+            sizes = [min(each, 2) for each in sizes]
+            sizes[chance.randrange(kernel.grid_rank)] = chance.randint(13, 41)
+        return "run({}, {}, {}".format(*sizes)
 
-    text = re.sub(r"run\((\d+), (\d+), (\d+)", lengthened, kernel.program.files[FILE])
+    text = re.sub(r"run\((\d+), (\d+), (\d+)", lengthened, kernel.program.files[FILE], count=2)
     for path in paths:
         kernel.program.write(path.parent)
         path.with_name("cudalint.toml").touch()

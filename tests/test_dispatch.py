@@ -68,6 +68,14 @@ def test_uneven_work_takes_a_sandbox_if_it_can(body, mode, dispatched):
     assert dispatched(program(body, launch="k<<<500, 64>>>(a);")).mode == mode
 
 
+def test_there_are_variants_even_where_the_cost_model_offers_none(dispatched):
+    loop = "for (int j = 0; j < a[0]; ++j) a[i] += __shfl_sync(~0u, a[i], j);"
+    result = dispatched(program(f"{loop} __syncthreads();"), variants=())
+    assert [each.spec for each in result.variants] == ["", "unroll"]
+    refusal = dispatched(program("a[i] = __syncthreads_or(i);"), variants=()).refusal
+    assert refusal.reason.startswith("no variant was found")
+
+
 def test_default_variants_differ_in_kind_and_keep_the_rounding(dispatched):
     result = dispatched(program("a[i] = a[i] * 0.1 + pow(a[i], 2);"), variants=())
     specs = [each.spec for each in result.variants[1:]]
@@ -190,6 +198,12 @@ def test_other_files_device_code_and_a_second_run(dispatched):
     Path("a.cu").write_text(after["a.cu"].replace("a[i] += 1", "a[i] += 2", 1))
     again = texts(dispatch("a.cu", variants="coarsen"))
     assert again == {"a.cu": after["a.cu"].replace("a[i] += 1", "a[i] += 2")}
+
+
+def test_a_second_run_refuses_a_call_that_it_cannot_read(dispatched):
+    text = texts(dispatched(program(), write=True))["a.cu"].replace("{n, 64}", "shape_for(n)")
+    refusal = dispatched(text).refusal
+    assert "shape_for" in text.splitlines()[refusal.line - 1]
 
 
 def test_a_shape_is_evaluated_before_the_arguments(dispatched):

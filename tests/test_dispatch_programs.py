@@ -115,7 +115,7 @@ def test_slices_line_up_in_any_grid_and_selectors_fall_back(tmp_path):
 def test_helpers_templates_overloads_and_aliases(tmp_path):
     source = PROGRAMS / "language.cu"
     path = project_with(source, tmp_path / "project")
-    # These leave thread and block indices alone, and so apply wherever those are read.
+    # add-restrict leaves indices alone, and so applies wherever they are read.
     restricted = [
         "in_helper",
         "striding",

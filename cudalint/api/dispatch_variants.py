@@ -1,19 +1,25 @@
-"""A selector's variants when none is named: the cost model's best, of several kinds."""
+"""The variants that a selector holds: those that are named, or else the cost model's best."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Self
 
 from cudalint.api.drafting import Draft
 from cudalint.api.ranking import rank
+from cudalint.api.rewriting import Refusal, chained
+from cudalint.api.targets import Target
 from cudalint.api.variants import Variant
 from cudalint.rewrites.expressions import CHANGED_ROUNDING
 from cudalint.rewrites.rewrite import Plan, RefusalError, Relaunch
-from cudalint.search.dispatch.candidates import require_self_contained
+from cudalint.rewrites.specs import Spec, parse_specs
+from cudalint.search.dispatch.candidates import Candidate, require_self_contained
 
 _MOST_VARIANTS = 3
 """Each one more makes the least launch that can be profiled larger."""
 _HOPELESS = 2
 """One that is predicted to take this many times as long as the best is not worth a slice."""
+_GENERAL = ("coarsen", "coarsen:level=block", "resize-block", "unroll")
+"""For a kernel that the cost model has nothing to offer. Only a card can say if they pay."""
 
 
 class _Interchangeable(Variant):
@@ -26,13 +32,38 @@ class _Interchangeable(Variant):
         return super().with_draft(draft, spec, plan)
 
 
-def best_few(original: Variant) -> list[Variant]:
+def candidate_of(original: Draft, chain: Sequence[Spec]) -> Candidate | Refusal:
+    outcome = chained(original, chain)
+    if isinstance(outcome, Refusal):
+        return outcome
+    draft, plans = outcome
+    candidate = Candidate(draft.subject(), tuple(each.text for each in chain), tuple(plans))
+    try:
+        require_self_contained(original.kernel.span, plans)
+    except RefusalError as error:
+        return refusal_of(original.target, original.kernel.name, candidate.spec, error)
+    return candidate
+
+
+def usual_candidates(original: Draft, costed: Variant | None) -> list[Candidate]:
     """It raises `RefusalError` if there is none."""
+    if costed and (best := _best_few(costed)):
+        return [Candidate(each.draft.subject(), each.specs, each.plans) for each in best]
+    outcomes = [candidate_of(original, [spec]) for spec in parse_specs(_GENERAL)]
+    if found := [each for each in outcomes if isinstance(each, Candidate)]:
+        return found[:_MOST_VARIANTS]
+    reasons = (f"`{x.spec}`, line {x.line}: {x.reason}" for x in outcomes if isinstance(x, Refusal))
+    raise RefusalError(original.kernel.name_span, f"no variant was found ({'; '.join(reasons)})")
+
+
+def refusal_of(target: Target, kernel: str, spec: str, error: RefusalError) -> Refusal:
+    line, column = target.project.sources[error.span.path].position(error.span.start)
+    return Refusal(kernel, spec, target.shown_path(error.span.path), line, column, error.reason)
+
+
+def _best_few(original: Variant) -> list[Variant]:
     state = {each.name: getattr(original, each.name) for each in fields(original) if each.init}
     tried = rank(_Interchangeable(**state), with_resources=False).tried
-    if not tried:
-        reasons = "".join(f"; {name}: {why}" for name, why in original.search.refusals.items())
-        raise RefusalError(original.draft.kernel.name_span, f"no rewrite applies{reasons}")
     least = min(each.prediction.cycles for each in (original, *tried))
     by_kind: dict[frozenset[str], Variant] = {}
     for variant in tried:

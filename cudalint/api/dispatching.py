@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 from cudalint.api import sizing
 from cudalint.api.checking import Path, as_strings, overrides_of
 from cudalint.api.choosing import Found, kernels_of, target_of
-from cudalint.api.dispatch_variants import best_few
+from cudalint.api.dispatch_variants import candidate_of, refusal_of, usual_candidates
 from cudalint.api.dispatches import Dispatch, DispatchedVariant
 from cudalint.api.drafting import Draft, with_edits
-from cudalint.api.rewriting import Applied, Refusal, chained, holding_line
+from cudalint.api.rewriting import Applied, Refusal, holding_line
 from cudalint.api.targets import Target
 from cudalint.api.variants import Search, Variant, card_of, original_of
 from cudalint.api.verifying import Extents
@@ -21,7 +21,7 @@ from cudalint.frontend.parse import prepare_for_many
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.search.dispatch import regions, require_dispatchable, selection
-from cudalint.search.dispatch.candidates import Candidate, require_self_contained
+from cudalint.search.dispatch.candidates import Candidate
 from cudalint.search.dispatch.modes import Flow, Mode, method_for
 from cudalint.search.dispatch.support import header_beside
 from cudalint.source.changes import Change, former_line, save
@@ -79,7 +79,7 @@ def dispatch(
         with reusing_parses():
             result = _dispatched(start, target, found, former_name, wishes)
     except RefusalError as error:
-        result = Dispatch(kernel or "", refusal=_refusal(target, kernel or "", "dispatch", error))
+        result = Dispatch(kernel or "", refusal=refusal_of(target, kernel or "", "dispatch", error))
     if result.refusal:
         return result._replace(refusal=_as_on_disk(result.refusal, start, target))
     if write:
@@ -134,12 +134,11 @@ def _dispatched(
     method = method_for(subject, costed.profile if costed else None, wishes.mode, wishes.flow)
     candidates = []
     for chain in wishes.chains:
-        outcome = _candidate(draft, chain)
+        outcome = candidate_of(draft, chain)
         if isinstance(outcome, Refusal):
             return Dispatch(name, refusal=outcome)
         candidates.append(outcome)
-    if costed and not candidates:
-        candidates = [Candidate(x.draft.subject(), x.specs, x.plans) for x in best_few(costed)]
+    candidates = candidates or usual_candidates(draft, costed)
     selected = selection(subject, candidates, method, former_name)
     old, new = start.project.sources, with_edits(target, selected.edits).project.sources
     paths = sorted({edit.span.path for edit in selected.edits})
@@ -161,40 +160,22 @@ def _dispatched(
 
 
 def _costed(target: Target, found: Found, wishes: _Wishes) -> Variant | None:
-    """Variants that are named need no cost model."""
+    """None where the cost model cannot follow the kernel, on which nothing legal rests."""
     sizing.require_known_names(wishes.given, map(sizing.side_of, found.versions))
+    for version in found.versions[:1]:
+        sizing.given_to(version, sizing.side_of(version), wishes.given)  # It rejects bad values.
     deadline = time.monotonic() + _SECONDS_TO_SEARCH
     try:
         return original_of(
             found, wishes.given, Search(card_of(target), deadline, False, wishes.progress)
         )
-    except CudalintError as error:
-        if wishes.chains:
-            return None
-        raise CudalintError(f"{target.shown}: {error}, or name each --variant") from None
-
-
-def _candidate(original: Draft, chain: list[Spec]) -> Candidate | Refusal:
-    outcome = chained(original, chain)
-    if isinstance(outcome, Refusal):
-        return outcome
-    draft, plans = outcome
-    candidate = Candidate(draft.subject(), tuple(each.text for each in chain), tuple(plans))
-    try:
-        require_self_contained(original.kernel.span, plans)
-    except RefusalError as error:
-        return _refusal(original.target, original.kernel.name, candidate.spec, error)
-    return candidate
+    except CudalintError:
+        return None
 
 
 def _applied_in(candidate: Candidate) -> tuple[Applied, ...]:
     steps = zip(candidate.specs, candidate.plans, strict=True)
     return tuple(Applied(spec, plan.title, plan.assumptions, plan.notes) for spec, plan in steps)
-
-
-def _refusal(target: Target, kernel: str, spec: str, error: RefusalError) -> Refusal:
-    line, column = target.project.sources[error.span.path].position(error.span.start)
-    return Refusal(kernel, spec, target.shown_path(error.span.path), line, column, error.reason)
 
 
 def _as_on_disk(refusal: Refusal, start: Target, target: Target) -> Refusal:

@@ -9,11 +9,11 @@ from cudalint.rewrites.code import Code
 from cudalint.rewrites.macros import Macros
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.search.dispatch.signatures import closing_angle
-from cudalint.search.dispatch.support import HEADER, NAMESPACE
+from cudalint.search.dispatch.support import HEADER
 from cudalint.source import SourceFile, Span
 from cudalint.source.edits import Edit
 
-_BEGIN = re.compile(r"(?:(?:\r\n?|\n)[ \t]*){0,2}// BEGIN (\S+): `cudalint dispatch` .* `(\S+)`\.")
+_BEGIN = re.compile(r"(?:(?:\r\n?|\n)[ \t]*){0,2}// BEGIN (\S+): `cudalint dispatch` [ \w]*`(\S+)`")
 
 
 class Region(NamedTuple):
@@ -26,7 +26,7 @@ class Region(NamedTuple):
 def markers(selector: str, kernel: str) -> tuple[list[str], list[str]]:
     first = [
         f"// BEGIN {selector}: `cudalint dispatch` made these copies of `{kernel}`.",
-        "// Run it again whenever that kernel changes. It replaces everything up to END.",
+        "// Run it again when that kernel or its block changes. It replaces everything up to END.",
     ]
     return first, [f"// END {selector}"]
 
@@ -80,10 +80,13 @@ def _as_a_launch(code: Code, opener: int) -> Edit:
     closer = code.partner(opener)
     shape, *values = code.split(range(opener + 1, closer), ",")
     text = code.text(code.span_of(shape))
-    if text.startswith(("{", f"{NAMESPACE}::")):
-        text = text[text.index(code[code.partner(shape.stop - 1)].text) + 1 : -1]
-    else:
+    if text.startswith("{") and code.partner(shape.start) == shape.stop - 1:
+        text = text[1:-1]
+    elif len(shape) == 1:
         text = fields_of(text)
+    else:
+        reason = "this call's first argument is read as a launch only in braces, or as a name"
+        raise RefusalError(code.span_of(shape), reason)
     end = code[shape.stop].end if values else code[closer].start
     end += code.source.latin1[end] == " "
     return Edit(code.span.between(code[opener].start, end), f"<<<{text}>>>(")
