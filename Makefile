@@ -28,7 +28,7 @@ docs: $(READY)
 
 # It does without .venv, whose tools a machine with a GPU and no network could not install.
 gpu-check:
-	$(PYTHON) benchmarks/gpu_check.py
+	$(PYTHON) benchmarks/gpu_check.py $(PARTS)
 
 # The test that holds SARIF output against it is skipped without it.
 sarif-schema: $(READY)

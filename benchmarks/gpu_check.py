@@ -1,6 +1,6 @@
 """Runs the GPU tests and the fixture benchmarks on this machine's card, and records the results.
 
-    make gpu-check
+    make gpu-check [PARTS="tests benchmarks predictions tunings selectors"]
 
 It uses the checkout as it stands. Packages that this Python lacks go into build/gpu-check.
 """
@@ -16,18 +16,24 @@ import sys
 import tempfile
 import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from importlib.util import find_spec
+from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
+
+from gpu_summary import Row, summary
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ROOT / "build" / "gpu-check" / sys.implementation.cache_tag
 SECONDS = 460
 """For everything, so that the results are written within 8 minutes even if something hangs."""
-SECONDS_TO_TUNE = 45
+SECONDS_TO_TUNE = 40
+SECONDS_A_STUDY = 70
+"""With less time left than this, no further fixture is begun."""
 MODULE_OF_PACKAGE = {"libclang": "clang"}
 
 
@@ -35,34 +41,61 @@ class CheckError(Exception):
     """There is nothing to record."""
 
 
-def main() -> int:
+class Study(NamedTuple):
+    folder: str
+    run: Callable[[Path, float], list[Row]]
+
+
+def main(parts: Sequence[str] = ()) -> int:
     deadline = time.monotonic() + SECONDS
     folders = [str(ROOT), str(PACKAGES)]
     sys.path[:0] = folders
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), *folders]))
     try:
+        for unknown in (each for each in parts if each not in PARTS):
+            raise CheckError(f"there is no part `{unknown}`; they are {', '.join(PARTS)}")
         install_what_is_missing(deadline)
         results = describe_machine()
     except CheckError as error:
         print(f"gpu-check: {error}", file=sys.stderr)
         return 2
     print(f"{results['card']}, nvcc {results['nvcc']}", flush=True)
-    results["tests"] = run_tests(deadline)
-    pairs = sorted(path.parent for path in ROOT.glob("fixtures/verify/*/candidate.cu"))
-    rows = results["benchmarks"] = [row for pair in pairs for row in run_benchmark(pair, deadline)]
-    kernels = sorted(ROOT.glob("fixtures/optimize/*.cu"))
-    predictions = results["predictions"] = run_script("predictions.py", kernels, deadline)
-    tunings = results["tunings"] = [run_tuning(each, deadline) for each in kernels]
-    everything = [results["tests"], *rows, *predictions, *tunings]
-    results["passed"] = bool(rows) and all(each["ok"] for each in everything)
+    results |= run_parts(parts or PARTS, deadline)
 
     path = Path(os.environ.get("OUT") or ROOT / "build", "gpu-check.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(results, indent=2) + "\n")
-    print(*map(summarize, rows), *summarize_predictions(predictions), sep="\n")
-    print(*map(summarize_tuning, tunings), sep="\n")
-    print(f"gpu-check {'passed' if results['passed'] else 'FAILED'}; the results are in {path}")
+    verdict = f"gpu-check {'passed' if results['passed'] else 'FAILED'}; the results are in {path}"
+    print(*summary(results), verdict, sep="\n")
     return 0 if results["passed"] else 1
+
+
+def run_parts(parts: Sequence[str], deadline: float) -> dict[str, Any]:
+    tests = run_tests(deadline) if "tests" in parts else None
+    rows: dict[str, list[Row]] = {part: [] for part in PARTS if part != "tests"}
+    pairs = sorted(path.parent for path in ROOT.glob("fixtures/verify/*/candidate.cu"))
+    for pair in pairs if "benchmarks" in parts else ():
+        rows["benchmarks"] += run_benchmark(pair, deadline)
+    not_reached: dict[str, list[str]] = {}
+    for part, path in in_turns(parts):
+        if deadline - time.monotonic() < SECONDS_A_STUDY:
+            not_reached.setdefault(part, []).append(path.stem)
+        else:
+            print(f"Measuring {part}: {path.name}", flush=True)
+            rows[part] += STUDIES[part].run(path, deadline)
+    everything = [*filter(None, [tests]), *chain(*rows.values())]
+    passed = bool(everything) and all(each["ok"] for each in everything)
+    return {"tests": tests, **rows, "not_reached": not_reached, "passed": passed}
+
+
+def in_turns(parts: Sequence[str]) -> Iterator[tuple[str, Path]]:
+    """So that each study has some figures if time runs out."""
+    jobs = (
+        [(part, path) for path in sorted(ROOT.glob(f"fixtures/{study.folder}/*.cu"))]
+        for part, study in STUDIES.items()
+        if part in parts
+    )
+    return filter(None, chain(*zip_longest(*jobs)))
 
 
 def install_what_is_missing(deadline: float) -> None:
@@ -131,7 +164,7 @@ def run_tests(deadline: float) -> dict[str, Any]:
     }
 
 
-def run_benchmark(pair: Path, deadline: float) -> list[dict[str, Any]]:
+def run_benchmark(pair: Path, deadline: float) -> list[Row]:
     print(f"Timing {pair.name}", flush=True)
     command = ["-m", "cudalint", "verify", "original.cu", "--against", "candidate.cu"]
     status, output = run_python([*command, "--device", "gpu", "--format", "json"], deadline, pair)
@@ -144,66 +177,38 @@ def run_benchmark(pair: Path, deadline: float) -> list[dict[str, Any]]:
     ]
 
 
-def run_script(name: str, files: list[Path], deadline: float) -> list[dict[str, Any]]:
-    """Once for each file, so that running out of time loses only one."""
-    rows = []
-    for path in files:
-        print(f"Running {name} on {path.name}", flush=True)
-        status, output = run_python([str(ROOT / "benchmarks" / name), str(path)], deadline)
-        found = results_in(output)
-        rows += [{"fixture": path.stem} | each for each in found] or [failure(path.stem, status)]
-    return rows
+def run_script(name: str, path: Path, deadline: float) -> list[Row]:
+    status, output = run_python([str(ROOT / "benchmarks" / name), str(path)], deadline)
+    rows = [{"fixture": path.stem} | each for each in results_in(output)]
+    return rows or [failure(path.stem, status)]
 
 
-def run_tuning(path: Path, deadline: float) -> dict[str, Any]:
-    print(f"Tuning {path.name}", flush=True)
+def run_tuning(path: Path, deadline: float) -> list[Row]:
     options = ["--fresh", "--budget", str(SECONDS_TO_TUNE), "--format", "json"]
     status, output = run_python(["-m", "cudalint", "tune", str(path), *options], deadline)
     if status != 0:
-        return failure(path.stem, status)
-    return {"fixture": path.stem, "ok": True} | json.loads(output)
+        return [failure(path.stem, status)]
+    return [{"fixture": path.stem, "ok": True} | json.loads(output)]
 
 
-def results_in(output: str) -> list[dict[str, Any]]:
+STUDIES = {
+    "predictions": Study("optimize", partial(run_script, "predictions.py")),
+    "tunings": Study("optimize", run_tuning),
+    "selectors": Study("dispatch", partial(run_script, "dispatch_overhead.py")),
+}
+PARTS = ("tests", "benchmarks", *STUDIES)
+
+
+def results_in(output: str) -> list[Row]:
     try:
         return json.loads(output)["results"]
     except (ValueError, KeyError):
         return []
 
 
-def failure(fixture: str, status: int | None) -> dict[str, Any]:
+def failure(fixture: str, status: int | None) -> Row:
     problem = "out of time" if status is None else f"no results, and exit status {status}"
     return {"fixture": fixture, "ok": False, "verdict": problem}
-
-
-def summarize_predictions(rows: list[dict[str, Any]]) -> Iterator[str]:
-    for row in rows:
-        if not row.get("candidates"):
-            yield f"{row['fixture']:<20} {row.get('verdict', 'nothing to try')}"
-        for each in row.get("candidates", ()):
-            measured = f"{each['measured']:.2f}x" if each["measured"] else "nothing"
-            figures = f"predicted {each['predicted']:.2f}x, measured {measured}"
-            yield f"{row['fixture']:<20} {figures}: {each['spec']}"
-    if rows:
-        wins = sum(bool(row.get("wins")) for row in rows)
-        yield f"The predicted winner really wins for {wins} of {len(rows)} kernels."
-
-
-def summarize_tuning(row: dict[str, Any]) -> str:
-    if not row.get("winner"):
-        return f"{row['fixture']:<20} {row.get('verdict', 'tune keeps the original')}"
-    figures = "{median:.2f}x ({low:.2f} to {high:.2f})".format(**row["timing"])
-    return f"{row['fixture']:<20} tune gains {figures}: {row['winner']}"
-
-
-def summarize(row: dict[str, Any]) -> str:
-    line = f"{row['fixture']:<20} {row.get('kernel', ''):<24} {row['verdict']}"
-    if timing := row.get("timing"):
-        line += (
-            "  {median:.2f}x ({low:.2f} to {high:.2f}), "
-            "{original_ms:.4f} ms to {candidate_ms:.4f} ms: {words}"
-        ).format(**timing)
-    return line
 
 
 def run_python(
@@ -230,4 +235,4 @@ def run_python(
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -1,5 +1,5 @@
 import ctypes
-import importlib.util
+import importlib
 import json
 import os
 import runpy
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from stand_in import stand_in_gpu  # noqa: F401
@@ -19,13 +20,22 @@ TIMING = {"median": 2, "low": 1.9, "high": 2.1, "original_ms": 4, "candidate_ms"
 
 @pytest.fixture
 def gpu_check(monkeypatch, tmp_path):
-    specification = importlib.util.spec_from_file_location("gpu_check", SCRIPT)
-    module = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(module)
-    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.syspath_prepend(SCRIPT.parent)
     monkeypatch.setenv("PYTHONPATH", os.getenv("PYTHONPATH", str(SCRIPT.parent.parent)))
     monkeypatch.setenv("OUT", str(tmp_path / "out"))
-    return module
+    return importlib.import_module("gpu_check")
+
+
+@pytest.fixture
+def wording(gpu_check):
+    return importlib.import_module("gpu_summary")
+
+
+@pytest.fixture
+def made_up_card(gpu_check, monkeypatch):
+    monkeypatch.setattr(gpu_check, "install_what_is_missing", lambda _: None)
+    monkeypatch.setattr(gpu_check, "describe_machine", lambda: {"card": "made up", "nvcc": "0"})
+    monkeypatch.setattr(gpu_check, "run_tests", lambda _: {"ok": True})
 
 
 @pytest.mark.usefixtures("stand_in_gpu")
@@ -71,13 +81,11 @@ def test_a_command_is_ended_at_the_deadline(gpu_check):
         (None, 1, "copy no results, and exit status 0"),
     ],
 )
+@pytest.mark.usefixtures("made_up_card")
 def test_the_results_file(gpu_check, project, monkeypatch, capsys, result, status, line):
     root = project({"fixtures/verify/copy/candidate.cu": ""})
     output = json.dumps({"results": [{"kernel": "k"} | result]}) if result else ""
     monkeypatch.setattr(gpu_check, "ROOT", root)
-    monkeypatch.setattr(gpu_check, "install_what_is_missing", lambda _: None)
-    monkeypatch.setattr(gpu_check, "describe_machine", lambda: {"card": "made up", "nvcc": "0"})
-    monkeypatch.setattr(gpu_check, "run_tests", lambda _: {"ok": True})
     monkeypatch.setattr(gpu_check, "run_python", lambda *_: (0, output))
     assert gpu_check.main() == status
     written = json.loads((root / "out" / "gpu-check.json").read_text())
@@ -97,19 +105,44 @@ def test_the_results_file(gpu_check, project, monkeypatch, capsys, result, statu
         ("a", [2.0, None], False),
     ],
 )
-def test_whether_the_predicted_winner_wins(gpu_check, winner, speedups, wins):
+def test_whether_the_predicted_winner_wins(wording, winner, speedups, wins):
     judged = runpy.run_path(SCRIPT.with_name("predictions.py"))["judged"]
     result = KernelOptimization("k", winner=winner and Candidate(winner, 2, None))
     candidates = [{"spec": "a", "predicted": 2, "measured": each} for each in speedups]
-    lines = list(gpu_check.summarize_predictions([{"fixture": "f"} | judged(result, candidates)]))
+    lines = list(wording.of_predictions([{"fixture": "f"} | judged(result, candidates)]))
     assert lines[-1] == f"The predicted winner really wins for {wins:d} of 1 kernels."
     assert f"predicted 2.00x, measured {speedups[0]:.2f}x: a" in lines[0]
 
 
-def test_tunings_are_recorded(gpu_check, monkeypatch):
+def test_tunings_are_recorded(gpu_check, wording, monkeypatch):
     output = json.dumps({"winner": "unroll", "timing": TIMING})
     monkeypatch.setattr(gpu_check, "run_python", lambda *_: (0, output))
-    row = gpu_check.run_tuning(Path("a.cu"), 0)
-    assert gpu_check.summarize_tuning(row).endswith("tune gains 2.00x (1.90 to 2.10): unroll")
+    [row] = gpu_check.run_tuning(Path("a.cu"), 0)
+    assert wording.of_tuning(row).endswith("tune gains 2.00x (1.90 to 2.10): unroll")
     monkeypatch.setattr(gpu_check, "run_python", lambda *_: (None, ""))
-    assert gpu_check.run_tuning(Path("a.cu"), 0)["ok"] is False
+    assert gpu_check.run_tuning(Path("a.cu"), 0)[0]["ok"] is False
+
+
+@pytest.mark.parametrize(("selector", "words"), [(10.2, "+2.0% over a"), (11, "MISSES 4%")])
+def test_a_selector_is_held_against_the_best_fixed_variant(wording, selector, words):
+    script = runpy.run_path(SCRIPT.with_name("dispatch_overhead.py"))
+    times = {"the original": 20, "a": 10, "the selector": selector}
+    runs = {name: script["Run"]("digest", 100, each, "") for name, each in times.items()}
+    assert words in wording.of_selector({"fixture": "f"} | script["judged"]([runs]))
+    runs["a"] = runs["a"]._replace(output="another digest")
+    assert wording.of_selector({"fixture": "f"} | script["judged"]([runs])).endswith("different")
+
+
+@pytest.mark.usefixtures("made_up_card")
+def test_studies_take_turns_and_say_what_was_not_reached(gpu_check, project, monkeypatch, capsys):
+    names = "optimize/a", "optimize/b", "dispatch/c", "dispatch/d"
+    monkeypatch.setattr(gpu_check, "ROOT", project({f"fixtures/{each}.cu": "" for each in names}))
+    commands, seconds_each = [], (gpu_check.SECONDS - gpu_check.SECONDS_A_STUDY) / 2.5
+    clock = SimpleNamespace(monotonic=lambda: seconds_each * len(commands))
+    monkeypatch.setattr(gpu_check, "time", clock)
+    monkeypatch.setattr(gpu_check, "run_python", lambda words, _: commands.append(words) or (1, ""))
+    assert gpu_check.main(["tunings", "selectors"]) == 1
+    assert [Path(x).stem for words in commands for x in words if x.endswith(".cu")] == list("acb")
+    assert "left for d; run `make gpu-check PARTS=selectors`" in capsys.readouterr().out
+    assert gpu_check.main(["tuning"]) == 2
+    assert "there is no part `tuning`" in capsys.readouterr().err
