@@ -66,6 +66,13 @@ def test_without_write_it_shows_the_diff_and_runs_nothing(copy_of, command, monk
     assert "they are not measurements" in errors
 
 
+def test_it_does_not_call_a_kernel_good_that_it_cannot_rewrite(project, command):
+    root = project({"a.cu": "__global__ void k(float* a) { a[threadIdx.x * 32] = MISSING(1); }"})
+    _, out, _ = command("optimize", root / "a.cu")
+    assert out.startswith("k: left alone; no rewrite applies")
+    assert "MISSING" in out
+
+
 def test_json(copy_of, command):
     _, out, _ = command("optimize", copy_of("rows.cu"), "--format", "json", "--no-resources")
     document = json.loads(out)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cudalint.analysis.cost.ledger import STEPS_A_SECTOR as STEPS_A_SECTOR
 from cudalint.api.editing.values import Note, Shape
 from cudalint.api.report import SCHEMA
 

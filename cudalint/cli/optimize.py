@@ -51,7 +51,8 @@ def _described(result: KernelOptimization) -> Iterator[str]:
         yield f"{result.kernel}: not optimized: {result.problem}"
         return
     if winner is None:
-        yield f"{result.kernel}: left alone; no rewrite is predicted to be worth it"
+        verdict = "is predicted to be worth it" if result.tried else "applies"
+        yield f"{result.kernel}: left alone; no rewrite {verdict}"
         yield f"  It is limited by {original.limited_by}."
     else:
         yield f"{result.kernel}: predicted {winner.predicted_speedup:.1f}x faster, by {winner.spec}"

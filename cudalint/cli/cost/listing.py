@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from cudalint.api.costs import Figures, KernelCost, Line
+from cudalint.api.costs import STEPS_A_SECTOR, Figures, KernelCost, Line
 from cudalint.cli.cost.formulas import UNKNOWN_SIZE, is_sized, size_of
-from cudalint.cli.cost.wording import LABELS, STEPS_A_SECTOR
+from cudalint.cli.cost.wording import LABELS
 
 _LEAST_COSTLY_SHARE = 0.1
 _LEAST_COSTLY_HEAT = 0.5

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from cudalint.api.costs import Figures, KernelCost
+from cudalint.api.costs import STEPS_A_SECTOR, Figures, KernelCost
 from cudalint.api.phrases import shape_text
 
-STEPS_A_SECTOR = 5
 LABELS = {
     "sectors": "sectors",
     "bank_conflicts": "bank conflicts",
