@@ -55,6 +55,12 @@ def test_fix_applies_the_safe_fixes_alone(project, command):
     assert "--fix --unsafe-fixes can fix" in errors
 
 
+def test_an_empty_diff_says_that_there_are_unsafe_fixes(project, command):
+    project({"a.cu": named("product", PRODUCT, LAUNCH)})
+    _, output, errors = command("check", "--diff")
+    assert (output, "--unsafe-fixes can fix" in errors) == ("", True)
+
+
 def test_unsafe_fixes_reach_a_fixed_point_and_leave_hints(project, command):
     folder = project({"a.cu": named("product", PRODUCT, LAUNCH)})
     status, output, _ = command("check", "--fix", "--unsafe-fixes", "--format", "json")

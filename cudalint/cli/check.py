@@ -8,7 +8,7 @@ from cudalint import api
 from cudalint.api.phrases import plural
 from cudalint.cli.diffs import write_diff
 from cudalint.cli.frames import concise, framed
-from cudalint.cli.tallies import fixes_made, statistics, statistics_table, tally
+from cudalint.cli.tallies import fixable_notes, fixes_made, statistics, statistics_table, tally
 from cudalint.cli.terminal import Painter, ProgressBar, print_error, printable, write, write_json
 from cudalint.errors import CudalintError
 from cudalint.source import Sources
@@ -42,6 +42,9 @@ def run(options: Namespace) -> int:
         write(fixes_made(fixing), sys.stderr)
     if options.format == "text" and not options.diff and (report.kernels or not report.errors):
         write(tally(report), sys.stderr)
+    elif options.format == "text" and fixing and not fixing.fixed:
+        for note in fixable_notes(report):
+            write(note, sys.stderr)
     return report.exit_status
 
 

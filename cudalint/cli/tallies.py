@@ -21,7 +21,7 @@ def tally(report: api.Report) -> str:
     ]
     if len(unfinished) > len(lines):
         lines.append(f"note: so are {len(unfinished) - len(lines)} more; --format json lists them")
-    lines += _fixable(report)
+    lines += fixable_notes(report)
     if report.baselined:
         lines.append(f"note: the baseline hides {plural(report.baselined, 'finding')}")
     lines.append(f"Checked {plural(len(report.kernels), 'kernel')}: {counted(report.diagnostics)}.")
@@ -57,7 +57,7 @@ def fixes_made(fixing: "Fixing") -> str:
     return "\n".join([*map(printable, lines), outcome if count else "No fix applies."])
 
 
-def _fixable(report: api.Report) -> list[str]:
+def fixable_notes(report: api.Report) -> list[str]:
     safest: Counter[str] = Counter(
         min(fix.safety for fix in each.fixes) for each in _with_fixes(report)
     )

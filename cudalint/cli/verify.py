@@ -65,8 +65,8 @@ def run(options: Namespace) -> int:
 
 
 def _table(results: Sequence[Result], paint: Painter) -> Iterator[str]:
-    """CPU time says nothing of a GPU's, so there the counted requests stand in for a speedup."""
-    last = "speedup" if results[0].device == "gpu" else "global requests (counted on the CPU)"
+    """CPU time says nothing of a GPU's, so there the counts stand in for a speedup."""
+    last = "speedup" if results[0].device == "gpu" else "global traffic (counted on the CPU)"
     rows = [("kernel", "fix", "verdict", last)]
     rows += (
         (printable(each.instance), each.spec or "(none; against itself)", each.verdict, _gain(each))
@@ -84,7 +84,8 @@ def _gain(result: Result) -> str:
         return f"{timing.median:.2f}x ({timing.low:.2f} to {timing.high:.2f}), {timing.words}"
     for run in result.runs if result.spec else ():
         if run.candidate and (old := run.original.counts) and (new := run.candidate.counts):
-            return f"{old.global_requests} -> {new.global_requests}"
+            requests = f"requests {old.global_requests} -> {new.global_requests}"
+            return f"{requests}, sectors {old.sectors} -> {new.sectors}"
     return ""
 
 
