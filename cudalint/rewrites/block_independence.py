@@ -1,13 +1,20 @@
 """Proving that a kernel's threads do the same however they are dealt into blocks."""
 
+import re
 from collections.abc import Iterator
 
 from cudalint import ir
-from cudalint.analysis.cooperation import reached
+from cudalint.analysis.cooperation import callee_of, reached
 from cudalint.rewrites import legality, thread_order
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.swap_axes.indices import require_all_arms_seen
+
+_OF_ONE_BLOCK = re.compile(r"(?:atomic\w+|__threadfence)_(?:block|cluster)")
+_FIXED_WORDS = re.compile(
+    r"threadIdx|blockIdx|blockDim|gridDim|[xyz]|static_cast|const|(?:un)?signed|int|long|std"
+    r"|(?:u?int(?:32|64)|s?size|ptrdiff)_t|uint"
+)
 
 
 def require_independence(subject: Subject, axis: int) -> None:
@@ -36,6 +43,26 @@ def require_independence(subject: Subject, axis: int) -> None:
             raise RefusalError(at, f"`{name}` is read here in a way that shows the block's size")
         if isinstance(node, ir.AddressOf) and isinstance(node.operand, ir.Builtin):
             raise RefusalError(at, "this address may lead to any axis of an index")
+        if (callee := callee_of(node)) and callee.library and _OF_ONE_BLOCK.fullmatch(callee.name):
+            raise RefusalError(at, f"`{callee.name}` holds only among the threads of one block")
+
+
+def type_assumptions(subject: Subject, axis: int) -> Iterator[str]:
+    """A part of an index that is cast to a narrower type wraps at a point that the size moves."""
+    for node in ir.nodes_in(subject.functions) if subject.macros.has_conditionals else ():
+        parts = set(map(id, _of_the_whole_grid(node, axis)))
+        for cast in ir.walk(node) if parts else ():
+            if isinstance(cast, ir.Cast) and not parts.isdisjoint(map(id, ir.walk(cast))):
+                for name in _type_names(subject, cast):
+                    yield f"no other -D changes the type `{name}`"
+
+
+def _type_names(subject: Subject, cast: ir.Cast) -> Iterator[str]:
+    words, macros = subject.code_at(cast.span).words(cast.span), subject.macros
+    words -= {each.variable.name for each in ir.walk(cast) if isinstance(each, ir.Name)}
+    for word in sorted(filter(str.isidentifier, words)):
+        if macros.switchable([word]) if word in macros else not _FIXED_WORDS.fullmatch(word):
+            yield word
 
 
 def _of_the_whole_grid(node: ir.Node, axis: int) -> Iterator[ir.Builtin]:

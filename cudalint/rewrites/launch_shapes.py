@@ -43,7 +43,7 @@ class ShapeNames:
         if can_repeat and all(map(_is_plain_shape, nodes)) and not name.startswith("("):
             return NamedShape(name, ())
         if span not in self._given:
-            names = Names((token.text for token in code.tokens), code.macros)
+            names = Names(code.words(code.span), code.macros)
             self._given[span] = self._names.setdefault(span.path, names).fresh(wish)
         name = self._given[span]
         line = f"const dim3 {name} = {code.text(span)};"
@@ -110,6 +110,12 @@ def unseen_launches(subject: Subject, uses: Uses) -> Iterator[str]:
     is_exported = is_in_header or any(each.function.is_exported for each in subject.instances)
     if uses.launches and is_exported:
         yield f"nothing outside the project's files launches `{name}`"
+    yield from unseen_kernels(subject, uses)
+
+
+def unseen_kernels(subject: Subject, uses: Uses) -> Iterator[str]:
+    """What must be assumed if a launch that is edited is to reach no other code."""
+    name = subject.kernel.name
     if uses.overload and subject.macros.has_conditionals:
         yield f"no other -D makes a launch choose another overload of `{name}`"
     # A template that launches a template may be given other arguments under an `#if`.

@@ -53,6 +53,10 @@ def require_parsed(subject: Subject) -> None:
     for function in subject.functions:
         for loss in function.losses:
             raise RefusalError(loss.span, f"this code cannot be read: {loss.reason}")
+    for node in ir.nodes_in(each for each in subject.functions if not each.library):
+        if isinstance(node, ir.Switch) and _has_an_opening_statement(subject.code_at(node.span)):
+            reason = "this code cannot be read: a statement in the brackets of a `switch`"
+            raise RefusalError(node.span, reason)
 
 
 def require_modelled(*nodes: ir.Node) -> None:
@@ -143,6 +147,27 @@ def macro_assumptions(subject: Subject, span: Span) -> list[str]:
     return found
 
 
+def _has_an_opening_statement(switch: Code) -> bool:
+    """As in `switch (int t = f(); t)`, of which libclang shows nothing."""
+    macros = (switch.macros.definitions.get(word, ()) for word in switch.words(switch.span))
+    texts = [switch.spelling(switch.span), *(each.tokens for own in macros for each in own)]
+    return any(
+        ";" in _in_brackets(text[at + 1 :])
+        for text in texts
+        for at, word in enumerate(text)
+        if word == "switch"
+    )
+
+
+def _in_brackets(tokens: Iterable[str]) -> Iterator[str]:
+    """Up to the `)` that matches the first."""
+    depth = 0
+    for text in tokens:
+        if not (depth := depth + (text == "(") - (text == ")")):
+            return
+        yield text
+
+
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in sorted(names))
 
@@ -184,7 +209,8 @@ def _may_call_back(call: ir.Call, callee: ir.Function) -> bool:
     """As `std::for_each` does, whose stub has no body to show it."""
     is_stub = callee.library and not callee.body
     is_algorithm = is_stub and os.path.basename(callee.span.path) == "algorithm"
-    return is_algorithm and any(each.type.kind is ir.Kind.RECORD for each in call.arguments)
+    has_object = any(each.type.kind is ir.Kind.RECORD for each in call.arguments)
+    return has_object and (is_algorithm or (is_stub and callee.name == "apply"))
 
 
 def _helpers(subject: Subject) -> Iterator[ir.Function]:

@@ -46,7 +46,8 @@ void run(float* x, int n) {
 
 The launch keeps exactly the threads that it had, in other blocks. Where that cannot be done, as
 when an odd number of blocks is to be halved, it goes ahead as it was. A kernel whose blocks may
-grow past 256 threads gains `__launch_bounds__(1024)`, so that its registers fit.
+grow past 256 threads gains `__launch_bounds__(1024)`, so that its registers fit. A launch that
+used to fail, as one with 2,048 threads in a block does, may then run.
 
 No rule offers it, since only a card can say which size is best: `tune` tries it.
 
@@ -55,25 +56,28 @@ No rule offers it, since only a card can say which size is best: `tune` tries it
 - Along the axis, an index or extent is read other than in `blockIdx.x * blockDim.x + threadIdx.x`
   or `gridDim.x * blockDim.x`.
 - It matters which threads share a block or a warp: shared memory, a barrier, a warp operation, a
-  `volatile` access or a cooperative group.
+  `volatile` access, a cooperative group, or a `_block` atomic or fence.
 - It matters in what order they run: a loop that may wait for another thread, or an atomic whose
   order decides a value or an address.
-- No launch is found, or one is not a statement of its own.
+- The kernel has `__cluster_dims__` or, for larger blocks, bounds of its own, even under an `#if`.
+- No launch is found, or one is cooperative or not a statement of its own.
 - [What any rewrite refuses](../rewrite.md#refusals).
 
 ## Safety
 
 A race-free kernel gives the same bits. It is `unsafe` if the order of atomics could show, or if
-another `-D` could bring in code that was not seen.
+another `-D` could bring in code that was not seen, or change a type that an index is cast to.
 """
 
 from math import prod
 
 from cudalint.analysis.architectures import LARGEST_BLOCK, LARGEST_GRID, MOST_THREADS_PER_BLOCK
 from cudalint.analysis.scenarios import known_extents
+from cudalint.analysis.trace import LaunchSite
 from cudalint.rewrites import block_independence, legality, thread_order
 from cudalint.rewrites.coarsen import signature
 from cudalint.rewrites.coarsen.geometry import AXES
+from cudalint.rewrites.launch_shapes import unseen_kernels
 from cudalint.rewrites.launch_text import launch_text, preceded
 from cudalint.rewrites.names import Names
 from cudalint.rewrites.rewrite import Arguments, Plan, RefusalError, Resize, Rewrite
@@ -96,36 +100,49 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
         change = change._replace(most_threads=most)
     names: dict[str, Names] = {}
     for launch in uses.launches:
-        code = launch.code
-        fresh = Names((token.text for token in code.tokens), code.macros)
-        edits += _resized(subject, launch, change, names.setdefault(launch.name.path, fresh))
+        code, path = launch.code, launch.name.path
+        if "cudaLaunchCooperativeKernel" in code.words(launch.nodes[0][1].span):
+            reason = "all the blocks of a cooperative launch must fit at once, and others might not"
+            raise RefusalError(launch.name, reason)
+        if path not in names:
+            names[path] = Names(code.words(code.span), code.macros)
+        edits += _resized(subject, launch, change, names[path])
+    assumptions = (
+        *discarded_in_helpers(subject),
+        *thread_order.order_assumptions(subject),
+        *legality.macro_assumptions(subject, subject.kernel.span),
+        *block_independence.type_assumptions(subject, axis),
+        *unseen_kernels(subject, uses),
+    )
     return Plan(
         f"Make blocks {factor} times {arguments.style or 'smaller'} along {AXES[axis]}",
         tuple(edits),
-        (
-            *discarded_in_helpers(subject),
-            *thread_order.order_assumptions(subject),
-            *legality.macro_assumptions(subject, subject.kernel.span),
-        ),
+        tuple(dict.fromkeys(assumptions)),
         change,
     )
 
 
 def _room_to_grow(subject: Subject, uses: Uses, factor: int) -> tuple[list[Edit], int]:
     """Any bounds that the kernel needs, and the most threads that a block may then be given."""
-    sites = (site for launch in uses.launches for site in launch.estimates)
-    seen = (prod(max(known_extents(x, axis), default=1) for axis in range(3)) for x in sites)
-    wanted = max(seen, default=1) * factor
+    seen = [x for launch in uses.launches for site in launch.estimates for x in _threads_of(site)]
+    wanted = [each * factor for each in seen if each]
+    is_known = all(seen) and all(launch.estimates for launch in uses.launches)
     bounds = list(signature.added_bounds(uses.declarations, MOST_THREADS_PER_BLOCK))
     if not bounds:
         raise RefusalError(subject.kernel.name_span, "its own bounds may not allow a larger block")
-    if wanted > MOST_THREADS_PER_BLOCK:
-        raise RefusalError(uses.launches[0].name, f"no GPU runs a block of {wanted} threads")
-    if wanted <= signature.ALWAYS_FIT:
+    if is_known and min(wanted) > MOST_THREADS_PER_BLOCK:
+        raise RefusalError(uses.launches[0].name, f"no GPU runs a block of {min(wanted)} threads")
+    if is_known and max(wanted) <= signature.ALWAYS_FIT:
         return [], signature.ALWAYS_FIT
     for each in uses.declarations:
         uses.require_unshared(each.name)
     return bounds, MOST_THREADS_PER_BLOCK
+
+
+def _threads_of(site: LaunchSite) -> list[int]:
+    """The fewest and the most that a block is seen to have; 0 where that is not known."""
+    extents = [known_extents(site, axis) or {0} for axis in range(len(AXES))]
+    return [prod(map(choose, extents)) for choose in (min, max)]
 
 
 def _resized(subject: Subject, launch: Launch, change: Resize, names: Names) -> list[Edit]:

@@ -10,7 +10,7 @@ from cudalint.analysis.cooperation import reached
 from cudalint.rewrites import legality
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
-from cudalint.rewrites.uses import Uses, leading_positions
+from cudalint.rewrites.uses import Uses
 
 _OF_SHAPE = frozenset({"__cluster_dims__", "__block_size__"})
 _ASSUMED = {
@@ -24,13 +24,9 @@ def require_free_shape(subject: Subject) -> None:
     texts = [subject.sources[path].latin1 for path in subject.files]
     if not any(word in text for word in _OF_SHAPE for text in texts):
         return
-    for code, name, _ in Uses(subject).declarations:
-        end = at = code.position(name.start)
-        while code[end].text not in ("", ";", "{"):
-            end += 1
-        head = code.span_of(range(min(leading_positions(code, name), default=at), end))
-        for word in sorted(code.words(head) & _OF_SHAPE):
-            raise RefusalError(name, f"`{word}` fixes the shape of the launch")
+    for each in Uses(subject).declarations:
+        for word in sorted(each.code.words(each.span) & _OF_SHAPE):
+            raise RefusalError(each.name, f"`{word}` fixes the shape of the launch")
 
 
 def require_no_lockstep(subject: Subject) -> None:

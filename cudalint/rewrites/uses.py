@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from cudalint import ir
@@ -38,6 +39,17 @@ class Declaration(NamedTuple):
     name: Span
     is_instantiation: bool
 
+    @property
+    def span(self) -> Span:
+        """On both sides of the name, short of the body, and across any `#if`."""
+        code = self.code
+        first = end = code.position(self.name.start)
+        while code[first - 1].text not in ("", ";", "{", "}"):
+            first -= 1
+        while code[end].text not in ("", ";", "{"):
+            end = (code.partner(end) if code[end].text == "(" else end) + 1
+        return code.span_of(range(first, min(end, len(code.tokens))))
+
 
 class Uses:
     def __init__(self, subject: Subject) -> None:
@@ -64,6 +76,9 @@ class Uses:
             self._account_for(caller)
         for launch in self.launches:
             self.require_unshared(launch.name)
+        for outer, inner in pairwise(self.launches):
+            if outer.nodes[0][1].span.contains(inner.name):
+                raise RefusalError(inner.name, "this launch is written inside another")
 
     @property
     def launches(self) -> list[Launch]:

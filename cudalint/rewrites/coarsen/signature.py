@@ -11,6 +11,7 @@ from cudalint.source import Span
 from cudalint.source.edits import Edit
 
 _BOUNDS = "__launch_bounds__"
+_LIMITS = frozenset({_BOUNDS, "launch_bounds", "__maxnreg__"})
 ALWAYS_FIT = 256
 """This many threads fit in a multiprocessor's registers, however many each has."""
 
@@ -27,23 +28,26 @@ def divided_bounds(declarations: Sequence[Declaration], factor: int) -> Iterator
 
 
 def added_bounds(declarations: Sequence[Declaration], most_threads: int) -> Iterator[Edit]:
-    heads = [
-        (
-            code,
-            code.span_of(range(min(leading_positions(code, name), default=0), position)),
-            position,
-        )
-        for code, name, is_instantiation in declarations
-        if not is_instantiation and (position := code.position(name.start))
-    ]
-    is_bounded = any({_BOUNDS, "__maxnreg__"} & code.words(head) for code, head, _ in heads)
-    if most_threads <= ALWAYS_FIT or is_bounded:
+    if most_threads <= ALWAYS_FIT or any(map(_is_bounded, declarations)):
         return
-    for code, _, position in heads:
+    for code, name, _ in (each for each in declarations if not each.is_instantiation):
+        position = code.position(name.start)
         while code[position - 1].text == "::":
             position -= 1 + (code[position - 2].text != "void")
+        while code[position - 1].text == "(":
+            position -= 1
         start = code[position].start
         yield Edit(code.span.between(start, start), f"{_BOUNDS}({most_threads}) ")
+
+
+def _is_bounded(declaration: Declaration) -> bool:
+    code, name, _ = declaration
+    places = (code.span.between(x.start, x.end) for x in code.within(declaration.span))
+    bounds = [place for place in places if _LIMITS & code.words(place)]
+    for place in bounds:
+        if code.macros.switches_of(place) != code.macros.switches_of(name):
+            raise RefusalError(place, "under other macros the kernel has other bounds")
+    return bool(bounds)
 
 
 def must_lead(declarations: Sequence[Declaration]) -> bool:
