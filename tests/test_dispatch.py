@@ -110,6 +110,11 @@ def test_default_variants_differ_in_kind_and_keep_the_rounding(dispatched):
         ({"launch": "auto p = k; p<<<n, 64>>>(a);"}, 8, "used as a pointer"),
         ({"launch": "void* v[] = {&a}; cudaLaunchKernel(k, n, 64, v);"}, 8, "array of pointers"),
         ({"launch": "k<<<n, 63>>>(a);"}, 8, "not a multiple of 2"),
+        (
+            {"before": "struct B { int x[1020]; };", "parameters": "B a", "body": ""},
+            2,
+            "pass 4,096 bytes",
+        ),
     ],
 )
 def test_refusals(options, line, reason, dispatched):
@@ -169,7 +174,7 @@ def test_conditions_of_rewrites_are_tested_by_the_selector(dispatched):
     )
     result = dispatched(text, "coarsen:level=block")
     assert "cd::block_multiple_of('x', 32)" in texts(result)["a.cu"]
-    assert len(result.assumptions) == 1
+    assert len(result.assumptions) == 2
     shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
     result = dispatch("product.cu", variants="stage-shared")
     assert "cd::block_at_most('y', 16)" in texts(result)["product.cu"]
@@ -187,7 +192,9 @@ def test_other_files_device_code_and_a_second_run(dispatched):
     assert after["k.h"] == (
         f'#pragma once\n#include "../{HEADER}"\n\n'
         "__global__ void k(float* a = nullptr);  // Adds one.\n"
+        "#ifdef __CUDACC__\n"
         "void dispatch_k(cudalint_dispatch::Launch launch, float* a = nullptr);\n"
+        "#endif\n"
     )
     assert after["main.cu"] == files["main.cu"].replace("k<<<n, 64>>>()", "dispatch_k({n, 64})")
     assert "main.cu:3 still runs the original" in result.notes[0]
@@ -198,6 +205,27 @@ def test_other_files_device_code_and_a_second_run(dispatched):
     Path("a.cu").write_text(after["a.cu"].replace("a[i] += 1", "a[i] += 2", 1))
     again = texts(dispatch("a.cu", variants="coarsen"))
     assert again == {"a.cu": after["a.cu"].replace("a[i] += 1", "a[i] += 2")}
+
+
+def test_copies_are_linked_as_a_prototype_says(dispatched):
+    after = texts(dispatched(program(before="static __global__ void k(float*);")))["a.cu"]
+    assert after.count("static __global__ void k_variant_") == 2
+    assert after.count("static void dispatch_k(") == 2
+    files = {
+        "a.cu": 'extern "C" {\n#include "k.h"\n}\n' + program(),
+        "k.h": "__global__ void k(float*);\n",
+    }
+    assert 'extern "C++" void dispatch_k(' in texts(dispatched(files))["k.h"]
+
+
+def test_a_second_run_is_not_misled_by_names(project):
+    """The header has an `add`, and the project a `dispatch_add`."""
+    other = "void dispatch_add(int);\nvoid f() { dispatch_add(1 + 1); }\n"
+    text = program().replace("k(", "add(").replace("k<<<", "add<<<")
+    project({"cudalint.toml": "", "a.cu": text, "b.cu": other})
+    assert dispatch("a.cu", variants="coarsen", write=True).selector == "dispatch_add_2"
+    again = dispatch("a.cu", variants="coarsen")
+    assert (again.refusal, again.changes) == (None, ())
 
 
 def test_a_second_run_refuses_a_call_that_it_cannot_read(dispatched):
@@ -216,7 +244,7 @@ def test_a_shape_is_evaluated_before_the_arguments(dispatched):
 
 
 def test_the_header_comes_before_macros_that_would_change_it(dispatched):
-    files = {"a.cu": program(), "main.cu": '#define min(a, b) a\n#include "a.cu"\n'}
+    files = {"a.cu": program(), "main.cu": '#define size 9\n#include "a.cu"\n'}
     assert texts(dispatched(files))["main.cu"] == f'#include "{HEADER}"\n' + files["main.cu"]
 
 

@@ -44,7 +44,7 @@ def test_every_mode_flow_and_winner_gives_the_original_output(tmp_path):
                 assert (output.stdout, choice.winner) == (expected, variant), (name, method)
                 assert (choice.method, output.reasons[1]) == (method, "remembered")
                 assert bool(choice.slices_meanwhile) == method.endswith("async")
-    assert not nvcc_complaints(bundle.source, "-o", tmp_path / "linked")
+    assert not nvcc_complaints(bundle.source, "-std=c++11", "-o", tmp_path / "linked")
 
 
 def test_a_slow_variant_loses_and_little_is_profiled(tmp_path):
@@ -79,7 +79,7 @@ def test_slices_line_up_in_any_grid_and_selectors_fall_back(tmp_path):
         dispatched(sources[0], tmp_path, variants),
         dispatched(sources[1], tmp_path, [BLOCKS], mode="auto"),
     ]
-    bundle = Bundle(tmp_path, pairs(sources, paths), "#include <thread>")
+    bundle = Bundle(tmp_path, pairs(sources, paths), f'#include "{PROGRAMS}/interruptions.h"')
     for grid in ((67, 1, 1), (3, 23, 1), (67, 3, 2), (3, 2, 19), (1, 1, 17)):
         expected = bundle.run("geometry_before", [*grid, 4, 2]).stdout
         for winner in range(4):
@@ -100,6 +100,8 @@ def test_slices_line_up_in_any_grid_and_selectors_fall_back(tmp_path):
         "sizes": ["chose", "remembered", "chose", "the launch is small"],
         "devices": ["chose", "chose", "remembered"],
         "threads": ["chose", "remembered"],
+        "overlap": ["chose", "remembered"],
+        "neighbour": ["chose"],
         "capture": ["the stream is being captured", "chose"],
         "no memory": ["there is no memory for a sandbox"],
         "error": ["an error is pending"],
@@ -131,6 +133,7 @@ def test_helpers_templates_overloads_and_aliases(tmp_path):
         "scale": f"add-restrict:line={overload}",
         "aliased": "coarsen:axis=y,level=block",
         "roomy": "unroll:style=source",
+        "round": "add-restrict",
         "inner::generic": "coarsen:axis=z,level=block",
         **dict.fromkeys(restricted, "add-restrict"),
     }.items():
@@ -143,5 +146,5 @@ def test_helpers_templates_overloads_and_aliases(tmp_path):
     for method in METHODS:
         for winner in range(2):
             output = bundle.run("after", (), f"{method},winner={winner},slice=5")
-            assert (output.stdout, len(output.choices)) == (expected, 12), method
+            assert (output.stdout, len(output.choices)) == (expected, 13), method
     assert not nvcc_complaints(path, "-c", "-o", tmp_path / "language.o")

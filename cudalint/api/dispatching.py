@@ -23,7 +23,8 @@ from cudalint.rewrites.specs import Spec, parse_specs
 from cudalint.search.dispatch import regions, require_dispatchable, selection
 from cudalint.search.dispatch.candidates import Candidate
 from cudalint.search.dispatch.modes import Flow, Mode, method_for
-from cudalint.search.dispatch.support import header_beside
+from cudalint.search.dispatch.support import header_beside, without_workings
+from cudalint.search.dispatch.writing import selector_name
 from cudalint.source.changes import Change, former_line, save
 from cudalint.verify.inputs.given import Given
 
@@ -70,6 +71,8 @@ def dispatch(
     )
     overrides = overrides_of(None, (), include, defines, arch, None, build)
     start = target_of(os.fspath(path), overrides._replace(block=wishes.given.launches[0].block))
+    headers = (start.project.sources[each] for each in _files_with(start, "CUDALINT_DISPATCH_CUH"))
+    start = with_edits(start, (edit for each in headers for edit in without_workings(each)))
     prepare_for_many(start.parse_options(start.path))
     target = start
     try:
@@ -108,10 +111,14 @@ def _without_selector(
     home = sources[found.kernel.span.path]
     if not (region := regions.region_of(found.kernel, [each.kernel for each in written], home)):
         return start, found, ""
-    paths = start.project.mentioning(os.fsdecode(region.selector.encode("latin-1")))
+    paths = _files_with(start, region.selector)
     edits = [x for path in {home.path, *paths} for x in regions.undoing(region, sources[path])]
     target = with_edits(start, edits)
     return target, _written_by_hand(target, name)[written.index(found)], region.selector
+
+
+def _files_with(target: Target, word: str) -> list[str]:
+    return target.project.mentioning(os.fsdecode(word.encode("latin-1")))
 
 
 def _written_by_hand(target: Target, name: str | None) -> list[Found]:
@@ -139,7 +146,8 @@ def _dispatched(
             return Dispatch(name, refusal=outcome)
         candidates.append(outcome)
     candidates = candidates or usual_candidates(draft, costed)
-    selected = selection(subject, candidates, method, former_name)
+    selector = former_name or selector_name(subject, lambda name: bool(_files_with(start, name)))
+    selected = selection(subject, candidates, method, selector)
     old, new = start.project.sources, with_edits(target, selected.edits).project.sources
     paths = sorted({edit.span.path for edit in selected.edits})
     changes = [Change(old[x], new[x]) for x in paths if old[x].data != new[x].data]

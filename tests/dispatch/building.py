@@ -72,7 +72,7 @@ class Bundle:
     def __init__(self, folder: Path, sources: Mapping[str, Path], prelude: str = "") -> None:
         """Each is put in a namespace of its name. `prelude` must include their headers."""
         header = next(x for each in sources.values() if (x := each.with_name(HEADER)).exists())
-        lines = [f'#include "{header}"', f'#include "{FIXTURES / "harness.h"}"', prelude]
+        lines = [prelude, f'#include "{header}"', f'#include "{FIXTURES / "harness.h"}"']
         for name, path in sources.items():
             text = re.sub(r'#include ".*"', "", path.read_text())
             lines += [f"namespace {name} {{", f'#line 1 "{path}"', text, "}"]
@@ -110,6 +110,6 @@ def nvcc_complaints(*arguments: object) -> str:
     """Its errors and warnings; none where there is no nvcc."""
     if not (nvcc := find_nvcc()):
         return ""
-    command = [nvcc, "-std=c++17", "-arch=sm_90", "-Xcompiler=-Wall", *map(str, arguments)]
+    command = [nvcc, "-arch=sm_90", "-Xcompiler=-Wall", *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, text=True)
     return result.stdout + result.stderr or "it failed" * bool(result.returncode)

@@ -17,7 +17,11 @@ from cudalint.source.edits import Edit
 
 _MAY_WAIT = (
     "the host may wait for the stream in a launch that is profiled, so nothing earlier in that "
-    "stream waits for what the same host thread does later"
+    "stream waits for a later launch, or for what the same host thread does later"
+)
+_IN_SLICES = (
+    "while a launch is profiled, no other host thread queues work on the same memory that could "
+    "land between its slices, other than through a selector"
 )
 
 
@@ -40,12 +44,12 @@ def require_dispatchable(subject: Subject) -> None:
 
 
 def selection(
-    subject: Subject, variants: Sequence[Candidate], method: Method, former_name: str = ""
+    subject: Subject, variants: Sequence[Candidate], method: Method, name: str
 ) -> Selection:
-    """`former_name` is that of the selector which this one replaces. It raises `RefusalError`."""
+    """`name` is for the selector. It raises `RefusalError`."""
     uses, candidates = Uses(subject), [Candidate(subject), *variants]
     cover = max(slicing.cover_of(each.subject) for each in candidates)
-    writer = SelectorWriter(subject, uses, candidates, method, cover, former_name)
+    writer = SelectorWriter(subject, uses, candidates, method, cover, name)
     launches = redirected(subject, uses, writer.name, is_template=writer.is_template)
     declaring = [writer.insertion(), *prototype_edits(subject, uses, writer)]
     copied = (x.subject.code.words(x.subject.kernel.span) for x in candidates)
@@ -54,6 +58,7 @@ def selection(
     is_guessed = any(each.guessed for each in subject.instances)
     assumptions = [
         _MAY_WAIT,
+        _IN_SLICES,
         *method.assumptions,
         *legality.macro_assumptions(subject, subject.kernel.span),
         *still_assumed(unseen_launches(subject, uses)),

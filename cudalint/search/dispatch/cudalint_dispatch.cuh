@@ -1,4 +1,4 @@
-// Run-time support for the selectors that `cudalint dispatch` writes. It needs C++17 and the CUDA
+// Run-time support for the selectors that `cudalint dispatch` writes. It needs C++11 and the CUDA
 // runtime, 11.3 or later.
 //
 // A selector times each variant of a kernel on a slice of the first large launch, and gives the
@@ -16,26 +16,24 @@
 #ifndef CUDALINT_DISPATCH_CUH
 #define CUDALINT_DISPATCH_CUH
 
-// A header that declares a selector may also be read by a host compiler, which needs only `Launch`.
-#if defined(__CUDACC__) || (defined(__cplusplus) && __has_include(<cuda_runtime.h>))
-#include <cuda_runtime.h>
-
+// A host compiler may come here through a header that declares a kernel, and needs nothing.
 #ifdef __CUDACC__
-#include <algorithm>
-#include <array>
-#include <cfloat>
-#include <cmath>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <numeric>
-#include <vector>
+
+// The C++ library is kept out. After `using namespace std`, its names would clash with the
+// program's own `count`, `data` or `array`.
+#include <cuda_runtime.h>
+#include <float.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <initializer_list>
+#ifndef __GNUC__
+#include <atomic>
 #endif
 
+extern "C++" {
 namespace cudalint_dispatch {
 
 // What stood between <<< and >>>.
@@ -49,15 +47,14 @@ struct Launch {
   template <class Grid = dim3, class Block = dim3, class Bytes = size_t>
   __forceinline__ Launch(Grid blocks, Block threads, Bytes bytes = 0, cudaStream_t given = 0)
       : grid(blocks), block(threads), shared_bytes(static_cast<size_t>(bytes)), stream(given) {
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    // The runtime's own record, since a macro that is defined after its header has no effect.
+#ifdef __CUDART_API_PER_THREAD_DEFAULT_STREAM
     if (!stream) stream = cudaStreamPerThread;
 #else
     if (!stream) stream = cudaStreamLegacy;
 #endif
   }
 };
-
-#ifdef __CUDACC__
 
 enum class Mode {
   productive,  // Each variant takes a slice of its own.
@@ -99,6 +96,42 @@ struct Slice {
 // The rest is hidden from cudalint's own parser, which would follow every launch through it.
 #if !__has_include(<cudalint/compiler.h>)
 
+// What is needed of `std::vector`.
+template <class Item> class List {
+ public:
+  List() = default;
+  List(std::initializer_list<Item> items) {
+    for (const Item& each : items) add(each);
+  }
+  List(const List& other) { *this = other; }
+  List& operator=(const List& other) {
+    clear();
+    for (const Item& each : other) add(each);
+    return *this;
+  }
+  ~List() { delete[] items_; }
+
+  void add(const Item& item) {
+    if (size_ == room_) {
+      Item* larger = new Item[room_ = 2 * room_ + 16];
+      for (size_t at = 0; at < size_; ++at) larger[at] = items_[at];
+      delete[] items_;
+      items_ = larger;
+    }
+    items_[size_++] = item;
+  }
+  void clear() { size_ = 0; }
+
+  size_t size() const { return size_; }
+  Item* begin() const { return items_; }
+  Item* end() const { return items_ + size_; }
+  Item& operator[](size_t at) const { return items_[at]; }
+
+ private:
+  Item* items_ = nullptr;
+  size_t size_ = 0, room_ = 0;
+};
+
 // ---- Describing the variants --------------------------------------------------------------------
 
 // What one rewrite does to a launch, or needs of it.
@@ -131,6 +164,7 @@ inline Step block_multiple_of(char axis, unsigned threads) {
 // A __global__ function of any signature.
 class Kernel {
  public:
+  Kernel() = default;
   template <class... Parameters>
   Kernel(void (*function)(Parameters...))
       : address(reinterpret_cast<void*>(function)), start_(start_as<void(Parameters...)>) {}
@@ -151,24 +185,34 @@ class Kernel {
   cudaError_t (*start_)(void*, const Launch&, void**);
 };
 
+template <class Type> struct Undeduced { using Is = Type; };
+
+// Of the functions with the kernel's name, such as `std::copy`, the one that matches its copy.
+template <class... Parameters>
+Kernel original(typename Undeduced<void (*)(Parameters...)>::Is function,
+                void (*)(Slice, Parameters...)) {
+  return function;
+}
+
 struct Variant {
+  Variant() = default;
   Variant(const char* spec, Kernel function, std::initializer_list<Step> changes = {})
       : label(spec), kernel(function), steps(changes) {}
 
   const char* label;
   Kernel kernel;
-  std::vector<Step> steps;
+  List<Step> steps;
 };
 
 struct Argument {
   const char* bytes;
   size_t length;
 };
-using Arguments = std::vector<Argument>;
+using Arguments = List<Argument>;
 
 // The cast also drops `__restrict__`.
 template <class Value> const char* bytes_of(const Value& value) {
-  return (const char*)std::addressof(value);
+  return (const char*)__builtin_addressof(value);
 }
 
 template <class... Values> Arguments arguments(const Values&... values) {
@@ -182,7 +226,7 @@ struct Pointer {
 
   uintptr_t target() const {
     uintptr_t address;
-    std::memcpy(&address, place, sizeof address);
+    memcpy(&address, place, sizeof address);
     return address;
   }
 };
@@ -195,7 +239,13 @@ template <class Value> Pointer updates(const Value& p) { return {bytes_of(p), tr
 namespace detail {
 
 using Count = unsigned long long;
-using Extents = std::array<Count, 3>;
+
+struct Extents {
+  Count& operator[](int axis) { return along[axis]; }
+  Count operator[](int axis) const { return along[axis]; }
+
+  Count along[3];
+};
 
 // A slice fills the device at least once, and up to this many times if that costs little.
 constexpr Count most_waves = 4;
@@ -215,7 +265,16 @@ inline bool succeeds(cudaError_t status) {
 inline Count divided_up(Count dividend, Count divisor) {
   return (dividend + divisor - 1) / divisor;
 }
-inline Extents extents_of(dim3 shape) { return {shape.x, shape.y, shape.z}; }
+inline Count lesser(Count one, Count other) { return one < other ? one : other; }
+inline Count greater(Count one, Count other) { return one < other ? other : one; }
+inline Count common_multiple(Count one, Count other) {
+  Count multiple = greater(one, other);
+  while (multiple % lesser(one, other)) multiple += greater(one, other);
+  return multiple;
+}
+
+inline Extents extents_of(dim3 shape) { return {{shape.x, shape.y, shape.z}}; }
+inline Extents transposed(Extents shape) { return {{shape[1], shape[0], shape[2]}}; }
 inline Count volume(Extents shape) { return shape[0] * shape[1] * shape[2]; }
 inline uint3 narrowed(Extents shape) {
   return {unsigned(shape[0]), unsigned(shape[1]), unsigned(shape[2])};
@@ -224,12 +283,12 @@ inline uint3 narrowed(Extents shape) {
 struct Settings {
   Settings(const char* kernel, Mode written_mode, Flow written_flow)
       : mode(written_mode), flow(written_flow) {
-    const char* rest = std::getenv("CUDALINT_DISPATCH");
+    const char* rest = getenv("CUDALINT_DISPATCH");
     char item[256];
-    for (int used; rest && std::sscanf(rest, " %255[^, ]%n", item, &used) == 1;) {
+    for (int used; rest && sscanf(rest, " %255[^, ]%n", item, &used) == 1;) {
       if (!read(item, kernel, written_mode != Mode::productive))
-        std::fprintf(stderr, "cudalint dispatch: CUDALINT_DISPATCH cannot have `%s`\n", item);
-      rest += used + std::strspn(rest + used, ", ");
+        fprintf(stderr, "cudalint dispatch: CUDALINT_DISPATCH cannot have `%s`\n", item);
+      rest += used + strspn(rest + used, ", ");
     }
   }
 
@@ -240,7 +299,7 @@ struct Settings {
 
  private:
   bool read(const char* item, const char* kernel, bool has_sandboxes) {
-    const auto is = [item](const char* text) { return !std::strcmp(item, text); };
+    const auto is = [item](const char* text) { return !strcmp(item, text); };
     if (is("log"))
       is_logged = true;
     else if (is("flow=sync") || is("flow=async"))
@@ -257,15 +316,15 @@ struct Settings {
   }
 
   static bool read_number(const char* item, const char* key, const char* kernel, int& number) {
-    if (std::strncmp(item, key, std::strlen(key))) return false;
-    const char* value = item + std::strlen(key);
-    const char* colon = std::strrchr(value, ':');
+    if (strncmp(item, key, strlen(key))) return false;
+    const char* value = item + strlen(key);
+    const char* colon = strrchr(value, ':');
     const char* digits = colon ? colon + 1 : value;
-    const size_t length = std::strspn(digits, "0123456789");
+    const size_t length = strspn(digits, "0123456789");
     if (!length || length > 9 || digits[length]) return false;
-    const size_t name_length = std::strlen(kernel);
-    if (!colon || (colon == value + name_length && !std::strncmp(value, kernel, name_length)))
-      number = std::atoi(digits);
+    const size_t name_length = strlen(kernel);
+    if (!colon || (colon == value + name_length && !strncmp(value, kernel, name_length)))
+      number = atoi(digits);
     return true;
   }
 };
@@ -292,7 +351,7 @@ struct Geometry {
         work_per_block *= step.amount;
         if (step.axis != slab.axis) return;
         slab = {slab.axis, fewer(slab.from), fewer(slab.to)};
-        period = std::lcm(period, merged_along_slab * group);
+        period = common_multiple(period, merged_along_slab * group);
         merged_along_slab *= step.amount;
       };
       switch (step.kind) {
@@ -319,8 +378,8 @@ struct Geometry {
           if (step.axis == slab.axis) slab = {slab.axis, slab.from * group, slab.to * group};
           break;
         case Step::swapped:
-          std::swap(grid[0], grid[1]);
-          std::swap(block[0], block[1]);
+          grid = transposed(grid);
+          block = transposed(block);
           if (slab.axis != 2) slab.axis = 1 - slab.axis;
           break;
       }
@@ -331,7 +390,7 @@ struct Geometry {
   }
 
   Slice slice() const {
-    Extents first{}, last{grid[0] - 1, grid[1] - 1, grid[2] - 1};
+    Extents first{}, last{{grid[0] - 1, grid[1] - 1, grid[2] - 1}};
     first[slab.axis] = slab.from;
     last[slab.axis] = slab.to - 1;
     return {narrowed(first), narrowed(last), narrowed(grid),
@@ -392,7 +451,7 @@ class Sandboxes {
     for (const Pointer& pointer : pointers)
       if (Allocation* allocation = holding(pointer.target())) {
         allocation->is_read |= pointer.is_read;
-        redirected_.push_back(pointer);
+        redirected_.add(pointer);
       }
     return true;
   }
@@ -404,47 +463,54 @@ class Sandboxes {
   // What the kernel only writes need not be copied, unless the sandbox may be kept.
   bool fill(size_t sandbox, bool may_be_kept) {
     for (const Allocation& each : allocations_)
-      if ((each.is_read || may_be_kept) &&
-          !succeeds(cudaMemcpyAsync(copy_of(each, sandbox), reinterpret_cast<void*>(each.base),
-                                    each.length, cudaMemcpyDeviceToDevice, stream_)))
+      if ((each.is_read || may_be_kept) && !copy(each, sandbox, reinterpret_cast<char*>(each.base)))
         return false;
+    return true;
+  }
+
+  // Not from the live memory, where what others had written since would pass for the kernel's.
+  bool fill_from(size_t sandbox, size_t untouched) {
+    for (const Allocation& each : allocations_)
+      if (!copy(each, sandbox, copy_of(each, untouched))) return false;
     return true;
   }
 
   // They last until the next call.
   Arguments redirect(Arguments given, size_t sandbox) {
     values_.clear();
+    for (const Argument& argument : given)
+      for (size_t count = divided_up(argument.length, sizeof(uint4)); count--;) values_.add({});
+    uint4* room = values_.begin();
     for (Argument& argument : given) {
-      char* value = values_.emplace_back(argument.bytes, argument.bytes + argument.length).data();
+      char* value = static_cast<char*>(memcpy(room, argument.bytes, argument.length));
+      room += divided_up(argument.length, sizeof(uint4));
       for (const Pointer& pointer : redirected_) {
         const uintptr_t offset = uintptr_t(pointer.place) - uintptr_t(argument.bytes);
         if (offset >= argument.length) continue;
         const Allocation& allocation = *holding(pointer.target());
         const char* moved = copy_of(allocation, sandbox) + (pointer.target() - allocation.base);
-        std::memcpy(value + offset, &moved, sizeof moved);
+        memcpy(value + offset, &moved, sizeof moved);
       }
       argument.bytes = value;
     }
     return given;
   }
 
+  // A slice would be lost if `keep` could not start, so it is tried on no bytes.
+  bool can_keep() const { return succeeds(start_copy(nullptr, nullptr, nullptr, 0)); }
+
   // Only the bytes that changed, since the rest of an allocation may be in use elsewhere.
   void keep(size_t sandbox, size_t untouched) {
-    constexpr unsigned threads = 256;
-    for (Allocation& each : allocations_) {
-      char *live = reinterpret_cast<char*>(each.base), *before = copy_of(each, untouched);
-      char* after = copy_of(each, sandbox);
-      void* values[] = {&live, &before, &after, &each.length};
-      const Count blocks = std::min<Count>(divided_up(each.length, threads * 8), 1 << 16);
-      Kernel(copy_changes<char>).start({unsigned(blocks), threads, 0, stream_}, values);
-    }
+    for (const Allocation& each : allocations_)
+      start_copy(reinterpret_cast<char*>(each.base), copy_of(each, untouched),
+                 copy_of(each, sandbox), each.length);
   }
 
  private:
   struct Allocation {
     uintptr_t base;
     size_t length, offset_in_sandbox;
-    bool is_read = false;
+    bool is_read;
   };
   static constexpr size_t alignment = 256;
 
@@ -462,7 +528,7 @@ class Sandboxes {
     if (!range_of || !attribute_of || range_of(&base, &length, address) ||
         attribute_of(&reserved, reserved_size, address) || reserved != length)
       return false;
-    allocations_.push_back({uintptr_t(base), length, size_t(bytes_each_ + base % alignment)});
+    allocations_.add({uintptr_t(base), length, size_t(bytes_each_ + base % alignment), false});
     bytes_each_ += divided_up(base % alignment + length, alignment) * alignment;
     return true;
   }
@@ -477,10 +543,22 @@ class Sandboxes {
     return static_cast<char*>(memory_) + sandbox * bytes_each_ + allocation.offset_in_sandbox;
   }
 
+  bool copy(const Allocation& allocation, size_t sandbox, const char* source) const {
+    return succeeds(cudaMemcpyAsync(copy_of(allocation, sandbox), source, allocation.length,
+                                    cudaMemcpyDeviceToDevice, stream_));
+  }
+
+  cudaError_t start_copy(char* live, char* before, char* after, size_t length) const {
+    constexpr unsigned threads = 256;
+    void* values[] = {&live, &before, &after, &length};
+    const unsigned blocks = unsigned(lesser(length / (threads * 8) + 1, 1 << 16));
+    return Kernel(copy_changes<char>).start({blocks, threads, 0, stream_}, values);
+  }
+
   cudaStream_t stream_;
-  std::vector<Allocation> allocations_;
-  std::vector<Pointer> redirected_;
-  std::vector<std::vector<char>> values_;
+  List<Allocation> allocations_;
+  List<Pointer> redirected_;
+  List<uint4> values_;
   size_t bytes_each_ = 0;
   void* memory_ = nullptr;
 };
@@ -491,7 +569,7 @@ struct Family {
   const char* name;
   Kernel original;
   // The first is the original too, in a form that takes a slice.
-  std::vector<Variant> variants;
+  List<Variant> variants;
   Cover cover;
   Settings settings;
 };
@@ -504,15 +582,15 @@ class Call {
   template <class... Values> void log(const char* format, Values... values) const {
     if (!family.settings.is_logged) return;
     char text[512];
-    std::snprintf(text, sizeof text, format, values...);
-    std::fprintf(stderr, "cudalint dispatch: %s %ux%ux%u: %s\n", family.name, launch.grid.x,
+    snprintf(text, sizeof text, format, values...);
+    fprintf(stderr, "cudalint dispatch: %s %ux%ux%u: %s\n", family.name, launch.grid.x,
                  launch.grid.y, launch.grid.z, text);
   }
 
   // Any error that it meets is the caller's to see.
   void run_original(const char* reason) const {
     log("ran the original: %s", reason);
-    family.original.start(launch, addresses(nullptr, live).data() + 1);
+    family.original.start(launch, addresses(nullptr, live).begin() + 1);
   }
 
   void run_whole(int variant, const char* reason) const {
@@ -533,7 +611,7 @@ class Call {
     Slice slice = geometry.slice();
     const Launch part(geometry.launched_grid(family.cover), narrowed(geometry.block),
                       launch.shared_bytes, launch.stream);
-    return family.variants[variant].kernel.start(part, addresses(&slice, values).data());
+    return family.variants[variant].kernel.start(part, addresses(&slice, values).begin());
   }
 
   bool fits(int variant) const { return Geometry(family.variants[variant], launch).fits; }
@@ -563,9 +641,9 @@ class Call {
   const Arguments& live;
 
  private:
-  static std::vector<void*> addresses(Slice* slice, const Arguments& values) {
-    std::vector<void*> found{slice};
-    for (const Argument& each : values) found.push_back(const_cast<char*>(each.bytes));
+  static List<void*> addresses(Slice* slice, const Arguments& values) {
+    List<void*> found{slice};
+    for (const Argument& each : values) found.add(const_cast<char*>(each.bytes));
     return found;
   }
 };
@@ -608,7 +686,7 @@ class Race {
     else
       time_on_one_slice();
     for (Trial& trial : trials_) {
-      if (is_async_ && &trial == &trials_.back()) work_until(trial.stopped);
+      if (is_async_ && &trial + 1 == trials_.end()) work_until(trial.stopped);
       read_time(trial);
     }
     const size_t winner = leader(settings_.winner);
@@ -625,24 +703,25 @@ class Race {
  private:
   struct Trial {
     int variant;
-    cudaEvent_t started = nullptr, stopped = nullptr;
-    bool has_run = false;
-    float milliseconds = FLT_MAX;
+    cudaEvent_t started, stopped;
+    bool has_run;
+    float milliseconds;
   };
 
   // Null if all is ready. Either way, no block has run yet.
   const char* prepare(Pointers pointers) {
-    Count wave = 0;
-    for (int variant = 0; variant < int(call_.family.variants.size()); ++variant) {
-      const Count blocks = blocks_in_a_wave(variant);
-      if (!blocks && variant == 0) return "the launch is beyond the device's limits";
-      if (blocks) trials_.push_back({variant});
-      wave = std::max(wave, blocks);
-    }
+    Count wave = blocks_in_a_wave(0);
+    if (!wave) return "the launch is beyond the device's limits";
+    // In hybrid the original's is the run that counts, and the others need the memory as it was.
+    if (mode_ != Mode::hybrid) enter(0);
+    for (int variant = 1; variant < int(call_.family.variants.size()); ++variant)
+      if (const Count blocks = blocks_in_a_wave(variant)) {
+        enter(variant);
+        wave = greater(wave, blocks);
+      }
+    if (mode_ == Mode::hybrid) enter(0);
     if (trials_.size() == 1) return "no variant suits this launch";
     if (!cut_slices(wave)) return "the launch is small";
-    // The original's is the run that counts, and the others need the memory as it was before.
-    if (mode_ == Mode::hybrid) std::rotate(trials_.begin(), trials_.begin() + 1, trials_.end());
     for (Trial& trial : trials_) {
       if (!succeeds(cudaEventCreate(&trial.started)) || !succeeds(cudaEventCreate(&trial.stopped)))
         return "there are no events to time with";
@@ -653,10 +732,12 @@ class Race {
     if (!sandboxes_.trace(pointers, device_)) return "an output is not plain device memory";
     if (!sandboxes_.allocate(mode_ == Mode::swap ? trials_.size() + 1 : 1))
       return "there is no memory for a sandbox";
-    if (mode_ == Mode::swap && !sandboxes_.fill(trials_.size(), true))
+    if (mode_ == Mode::swap && !(sandboxes_.can_keep() && sandboxes_.fill(trials_.size(), true)))
       return "a sandbox cannot be filled";
     return nullptr;
   }
+
+  void enter(int variant) { trials_.add({variant, nullptr, nullptr, false, FLT_MAX}); }
 
   // How many of the original's blocks it takes to fill the device; 0 if the variant cannot run.
   Count blocks_in_a_wave(int variant) const {
@@ -669,24 +750,26 @@ class Race {
             call_.launch.shared_bytes)) ||
         !succeeds(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device_)))
       return 0;
-    return Count(std::ceil(resident * processors * geometry.work_per_block));
+    const double blocks = resident * processors * geometry.work_per_block;
+    return Count(blocks) + (double(Count(blocks)) < blocks);
   }
 
   // Across the outermost axis that is fine enough, since blocks along x tend to share data.
   bool cut_slices(Count wave) {
     const Extents grid = extents_of(call_.launch.grid);
     const Count slices = trials_.size() + 1, total = volume(grid);
-    const Count ample = std::min(most_waves * wave, Count(total * little_share) / slices);
-    const Count wanted = settings_.slice_blocks ? settings_.slice_blocks : std::max(wave, ample);
+    const Count ample = lesser(most_waves * wave, Count(double(total) * little_share) / slices);
+    const Count wanted = settings_.slice_blocks ? settings_.slice_blocks : greater(wave, ample);
+    const double fine_share = 1.5 * double(wanted * slices) / double(total);
     double least_share = FLT_MAX;
-    for (int axis = 2; axis >= 0 && least_share * total > 1.5 * wanted * slices; --axis) {
+    for (int axis = 2; axis >= 0 && least_share > fine_share; --axis) {
       Count period = 1;
       for (const Trial& trial : trials_) {
         const Geometry geometry(call_.family.variants[trial.variant], call_.launch, {axis, 0, 0});
-        period = std::lcm(period, geometry.period);
+        period = common_multiple(period, geometry.period);
       }
       const Count thickness = divided_up(divided_up(wanted, total / grid[axis]), period) * period;
-      const double share = double(thickness) * slices / grid[axis];
+      const double share = double(thickness * slices) / double(grid[axis]);
       if (share >= least_share) continue;
       least_share = share;
       axis_ = axis;
@@ -713,7 +796,7 @@ class Race {
       const size_t sandbox = is_swap ? at : 0;
       if (!is_swap && trials_[at].variant == 0)
         done_ = time_slab(trials_[at], slab, call_.live) ? thickness_ : 0;
-      else if (sandboxes_.fill(sandbox, is_swap))
+      else if (is_swap ? sandboxes_.fill_from(at, trials_.size()) : sandboxes_.fill(0, false))
         time_slab(trials_[at], slab, sandboxes_.redirect(call_.live, sandbox));
     }
   }
@@ -753,14 +836,14 @@ class Race {
 
   Slab next_slice() {
     const Count from = done_;
-    done_ = std::min(from + thickness_, extent());
+    done_ = lesser(from + thickness_, extent());
     return {axis_, from, done_};
   }
 
   Count extent() const { return extents_of(call_.launch.grid)[axis_]; }
 
   void report(int winner) const {
-    const std::vector<Variant>& variants = call_.family.variants;
+    const List<Variant>& variants = call_.family.variants;
     const Count total = volume(extents_of(call_.launch.grid));
     const Count each = total / extent() * thickness_;
     for (const Trial& trial : trials_)
@@ -779,43 +862,136 @@ class Race {
   Mode mode_;
   bool is_async_;
   Sandboxes sandboxes_;
-  std::vector<Trial> trials_;
+  List<Trial> trials_;
   // Along `axis_`, each slice has `thickness_` blocks, and those before `done_` have taken effect.
   int axis_ = 0;
   Count thickness_ = 0, done_ = 0;
   int eager_slices_ = 0;
 };
 
-// ---- Remembering --------------------------------------------------------------------------------
+// ---- Host threads -------------------------------------------------------------------------------
 
-class Choices {
+// One lock serves all selectors. It is held for a few instructions, and never over a CUDA call.
+class Locked {
  public:
-  // The device, the block's shape, and the powers of two nearest below the grid's extents.
-  using Key = std::array<unsigned, 7>;
-  enum { unknown = -1, being_made = -2 };
+  Locked(const Locked&) = delete;
+#ifdef __GNUC__
+  Locked() {
+    while (__atomic_exchange_n(&flag(), 1, __ATOMIC_ACQUIRE)) {}
+  }
+  ~Locked() { __atomic_store_n(&flag(), 0, __ATOMIC_RELEASE); }
 
-  static Key key_of(int device, const Launch& launch) {
-    const auto size_class = [](unsigned extent) { return unsigned(std::ilogb(extent | 1)); };
-    const dim3 grid = launch.grid, block = launch.block;
-    return {unsigned(device),   block.x,           block.y, block.z, size_class(grid.x),
-            size_class(grid.y), size_class(grid.z)};
+ private:
+  using Flag = int;
+#else
+  Locked() {
+    while (flag().exchange(1)) {}
+  }
+  ~Locked() { flag() = 0; }
+
+ private:
+  using Flag = std::atomic<int>;
+#endif
+  static Flag& flag() {
+    static Flag is_held;
+    return is_held;
+  }
+};
+
+// A launch that a selector is making. The original would run as a whole, so no other thread's
+// launch may land between its slices.
+class Turn {
+ public:
+  Turn(int device, cudaStream_t stream) : device_(device), stream_(stream) {
+    while (!join()) {
+      const RelaxedCapture relaxed;
+      succeeds(cudaStreamSynchronize(stream));
+    }
+  }
+  Turn(const Turn&) = delete;
+  ~Turn() {
+    const Locked locked;
+    Turn** link = &first();
+    while (*link != this) link = &(*link)->next_;
+    *link = next_;
   }
 
-  // The one thread that is told `unknown` is to make the choice.
-  int claim(const Key& key) {
-    const std::lock_guard<std::mutex> guard(mutex_);
-    const auto [entry, is_new] = known_.try_emplace(key, being_made);
-    return is_new ? int(unknown) : entry->second;
-  }
-
-  void settle(const Key& key, int variant) {
-    const std::lock_guard<std::mutex> guard(mutex_);
-    known_[key] = variant;
+  // It fails if another thread is about to launch.
+  bool take_stream(const Locked&) {
+    for (const Turn* other = first(); other; other = other->next_)
+      if (other != this && is_ordered_with(*other)) return false;
+    return has_stream_ = true;
   }
 
  private:
-  std::mutex mutex_;
-  std::map<Key, int> known_;
+  static Turn*& first() {
+    static Turn* turn;
+    return turn;
+  }
+
+  bool join() {
+    const Locked locked;
+    for (const Turn* other = first(); other; other = other->next_)
+      if (other->has_stream_ && is_ordered_with(*other)) return false;
+    next_ = first();
+    first() = this;
+    return true;
+  }
+
+  bool is_ordered_with(const Turn& other) const {
+    if (device_ != other.device_) return false;
+    if (stream_ == cudaStreamLegacy || other.stream_ == cudaStreamLegacy) return true;
+    return stream_ == other.stream_ && stream_ != cudaStreamPerThread;
+  }
+
+  const int device_;
+  const cudaStream_t stream_;
+  bool has_stream_ = false;
+  Turn* next_ = nullptr;
+};
+
+// ---- Remembering --------------------------------------------------------------------------------
+
+// For a device, a block's shape, and the powers of two nearest below the grid's extents.
+class Choices {
+ public:
+  enum { unknown = -1, busy = -2 };
+
+  // The one thread that is told `unknown` is to make the choice.
+  int claim(int device, const Launch& launch, Turn& turn) {
+    const Locked locked;
+    if (const Choice* choice = find(device, launch)) return choice->variant;
+    if (!turn.take_stream(locked)) return busy;
+    known_.add({device, launch.grid, launch.block, busy});
+    return unknown;
+  }
+
+  void settle(int device, const Launch& launch, int variant) {
+    const Locked locked;
+    find(device, launch)->variant = variant;
+  }
+
+ private:
+  struct Choice {
+    int device;
+    dim3 grid, block;
+    int variant;
+  };
+
+  // Whether they have the same highest bit.
+  static bool are_alike(unsigned one, unsigned other) { return (one ^ other) < (one & other); }
+
+  Choice* find(int device, const Launch& launch) const {
+    const dim3 grid = launch.grid, block = launch.block;
+    for (Choice& each : known_)
+      if (each.device == device && each.block.x == block.x && each.block.y == block.y &&
+          each.block.z == block.z && are_alike(each.grid.x, grid.x) &&
+          are_alike(each.grid.y, grid.y) && are_alike(each.grid.z, grid.z))
+        return &each;
+    return nullptr;
+  }
+
+  List<Choice> known_;
 };
 
 }  // namespace detail
@@ -831,7 +1007,8 @@ class Selector {
 
   // `pointers` are needed for sandboxes, and must refer to the very objects in `values`.
   void launch(const Launch& shape, const Arguments& values, Pointers pointers = {}) const {
-    using detail::Choices, detail::succeeds;
+    using detail::Choices;
+    using detail::succeeds;
     const detail::Call call(family_, shape, values);
     // From here on, any error is ours to clear.
     if (cudaPeekAtLastError() != cudaSuccess) return call.run_original("an error is pending");
@@ -842,14 +1019,14 @@ class Selector {
         capture != cudaStreamCaptureStatusNone)
       return call.run_original("the stream is being captured");
     if (!call.fits(0)) return call.run_original("the launch is beyond the device's limits");
-    if (family_.settings.forced >= 0) return force(call, family_.settings.forced);
 
-    const Choices::Key key = Choices::key_of(device, shape);
-    const int choice = choices_.claim(key);
+    detail::Turn turn(device, shape.stream);
+    if (family_.settings.forced >= 0) return force(call, family_.settings.forced);
+    const int choice = choices_.claim(device, shape, turn);
     if (choice == Choices::unknown)
-      choices_.settle(key, detail::Race(call, device).run(pointers));
-    else if (choice == Choices::being_made)
-      call.run_original("another thread is profiling");
+      choices_.settle(device, shape, detail::Race(call, device).run(pointers));
+    else if (choice == Choices::busy)
+      call.run_original("another thread is profiling or launching");
     else
       call.run_whole(choice, "remembered");
   }
@@ -869,9 +1046,9 @@ class Selector {
 };
 
 #endif  // Hidden from cudalint.
-#endif  // __CUDACC__
 
 }  // namespace cudalint_dispatch
+}  // extern "C++"
 
-#endif  // There is a CUDA runtime.
+#endif  // __CUDACC__
 #endif  // CUDALINT_DISPATCH_CUH

@@ -19,6 +19,9 @@ from cudalint.search.dispatch.support import NAMESPACE
 from cudalint.search.dispatch.writing import SelectorWriter
 from cudalint.source.edits import Edit
 
+_ONLY_FOR_CUDA = "#ifdef __CUDACC__"
+"""A C or C++ compiler may read the same header."""
+
 
 class Redirection(NamedTuple):
     edits: list[Edit]
@@ -58,14 +61,18 @@ def prototype_edits(subject: Subject, uses: Uses, writer: SelectorWriter) -> Ite
         head, layout = head_of(code, name), subject.layout_at(name)
         end, margin = _semicolon(code, head.closer + 1), layout.margin_at(name.start)
         text = layout.joined(writer.prototype(head, margin), margin)
-        following = range(end + 1, _semicolon(code, end + 1) + 1)
+        first = end + 1 + (code[end + 1].text.strip() == _ONLY_FOR_CUDA)
+        following = range(first, _semicolon(code, first) + 1)
         if any(
             code.spelling(code.span_of(range(at, at + 3))) == [writer.name, "(", NAMESPACE]
             for at in code.outermost(following)
         ) and not any(code[at].text == "{" or code[at].directive for at in following):
             yield Edit(code.span_of(following), text)
-        else:
-            yield below(code, end, layout.line_end + margin + text)
+            continue
+        lines = [margin + text]
+        if not name.path.endswith(".cu"):
+            lines = [_ONLY_FOR_CUDA, *lines, "#endif"]
+        yield below(code, end, layout.line_end.join(["", *lines]))
 
 
 def _semicolon(code: Code, start: int) -> int:

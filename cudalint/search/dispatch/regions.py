@@ -87,6 +87,6 @@ def _as_a_launch(code: Code, opener: int) -> Edit:
     else:
         reason = "this call's first argument is read as a launch only in braces, or as a name"
         raise RefusalError(code.span_of(shape), reason)
-    end = code[shape.stop].end if values else code[closer].start
-    end += code.source.latin1[end] == " "
+    end = code[shape.stop - (not values)].end
+    end += bool(values) and code.source.latin1[end] == " "
     return Edit(code.span.between(code[opener].start, end), f"<<<{text}>>>(")

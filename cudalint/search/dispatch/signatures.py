@@ -8,7 +8,7 @@ from cudalint.ir import Kind
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
-from cudalint.rewrites.uses import leading_positions
+from cudalint.rewrites.uses import Uses, leading_positions
 from cudalint.source import Span
 
 _ANGLES = {"<": 1, ">": -1, ">>": -2, ">>>": -3}
@@ -16,6 +16,7 @@ _NOT_NAMES = frozenset(
     {"typename", "class", "int", "unsigned", "bool", "char", "short", "long", "auto", "size_t"}
 )
 _ONLY_FOR_KERNELS = "__grid_constant__"
+_INLINE = frozenset({"inline", "__inline__", "__forceinline__"})
 
 
 class Head(NamedTuple):
@@ -92,6 +93,25 @@ def head_of(code: Code, name: Span) -> Head:
     return Head(code, name, template, parameters, closer, _is_in_c_block(code, name))
 
 
+def specifiers_of(uses: Uses) -> list[str]:
+    """Those that decide how the kernel is linked, from any of its declarations."""
+    words: set[str] = set()
+    for code, name, _ in uses.declarations:
+        words |= _leading_words(code, name)
+    return specifiers_in(words)
+
+
+def specifiers_in(words: set[str]) -> list[str]:
+    return [*["static"] * ("static" in words), *["inline"] * bool(words & _INLINE)]
+
+
+def may_be_in_c_block(subject: Subject, head: Head) -> bool:
+    """A macro may open the block, or it may lie round an `#include` of this file."""
+    is_mangled = "#" in subject.instances[0].function.symbol
+    is_explained = "extern" in _leading_words(head.code, head.name)
+    return head.has_c_linkage or not (is_mangled or is_explained)
+
+
 def for_the_host(parameter: str) -> str:
     return re.sub(rf"\b{_ONLY_FOR_KERNELS}\b ?", "", parameter)
 
@@ -107,6 +127,11 @@ def closing_angle(code: Code, opener: int) -> int:
 def enclosing_braces(code: Code, offset: int) -> list[int]:
     opened = (at for at in range(code.position(offset)) if code[at].text == "{")
     return [at for at in opened if code.partner(at) >= code.position(offset)]
+
+
+def _leading_words(code: Code, name: Span) -> set[str]:
+    at = code.position(name.start)
+    return code.words(code.span_of(range(min(leading_positions(code, name), default=at), at)))
 
 
 def _is_in_c_block(code: Code, name: Span) -> bool:

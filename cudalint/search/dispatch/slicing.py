@@ -11,6 +11,10 @@ from cudalint.rewrites.subject import Subject
 
 _OWN_NAME = frozenset({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FUNCSIG__"})
 _WITHIN_A_BLOCK = frozenset({"mma.h", "cuda_pipeline.h"})
+_SLICE_BYTES = 52
+"""The size of the header's `Slice`."""
+_PARAMETER_LIMITS = (4096, 32764)
+"""In bytes, before CUDA 12.1 and since."""
 
 
 class Cover(IntEnum):
@@ -46,6 +50,7 @@ def require_sliceable(subject: Subject) -> None:
             raise RefusalError(at, reason)
     legality.require_no_waiting(subject, *bodies, because="which could be in a later slice")
     _require_no_identity(subject)
+    _require_room_for_slice(subject)
 
 
 def cover_of(subject: Subject) -> Cover:
@@ -75,6 +80,21 @@ def _require_no_identity(subject: Subject) -> None:
             is_lasting = own.space not in (ir.Space.LOCAL, ir.Space.SHARED)
             if is_lasting and own.constant_value is None:
                 raise RefusalError(own.span, f"each variant would have its own `{own.name}`")
+
+
+def _require_room_for_slice(subject: Subject) -> None:
+    for instance in subject.instances:
+        before, after = (_end_of_parameters(instance.function, x) for x in (0, _SLICE_BYTES))
+        for limit in _PARAMETER_LIMITS:
+            if before <= limit < after:
+                reason = f"a variant needs one more parameter, and they would pass {limit:,} bytes"
+                raise RefusalError(subject.kernel.name_span, reason)
+
+
+def _end_of_parameters(kernel: ir.Function, offset: int) -> int:
+    for each in kernel.parameters:
+        offset += -offset % (each.type.alignment or 1) + each.type.size
+    return offset
 
 
 def _beyond_shadows(subject: Subject) -> set[str]:

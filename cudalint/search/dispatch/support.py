@@ -13,7 +13,7 @@ from cudalint.rewrites.code import Code
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.search.dispatch.signatures import enclosing_braces, whole_file
-from cudalint.source import SourceFile
+from cudalint.source import SourceFile, Span
 from cudalint.source.changes import Creation
 from cudalint.source.edits import Edit
 from cudalint.source.text import read_source
@@ -21,6 +21,9 @@ from cudalint.source.tokens import tokens
 
 HEADER = "cudalint_dispatch.cuh"
 NAMESPACE = "cudalint_dispatch"
+_WORKINGS = re.compile(
+    r"#if !__has_include\(<cudalint/.*#endif  // Hidden from cudalint\.", re.DOTALL
+)
 
 
 def header_beside(subject: Subject) -> list[Creation]:
@@ -37,6 +40,12 @@ def header_beside(subject: Subject) -> list[Creation]:
     if not is_ours:
         raise CudalintError(f"{path} is not the header that this cudalint writes; move it away")
     return []
+
+
+def without_workings(source: SourceFile) -> Iterator[Edit]:
+    """For a draft of the header. What the parser skips could pass for uses of a kernel `add`."""
+    if os.path.basename(source.path) == HEADER and (hidden := _WORKINGS.search(source.latin1)):
+        yield Edit(Span(source.path, *hidden.span()), "")
 
 
 def including(subject: Subject, paths: Iterable[str]) -> Iterator[Edit]:

@@ -1,7 +1,8 @@
 """The text of the variants and of the selector, which goes below the kernel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from cudalint.rewrites.code import Code
 from cudalint.rewrites.names import Names
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
@@ -15,6 +16,9 @@ from cudalint.search.dispatch.signatures import (
     Head,
     before_default,
     for_the_host,
+    may_be_in_c_block,
+    specifiers_in,
+    specifiers_of,
     whole_file,
 )
 from cudalint.search.dispatch.slicing import Cover
@@ -35,17 +39,18 @@ class SelectorWriter:
         candidates: Sequence[Candidate],
         method: Method,
         cover: Cover,
-        former_name: str,
+        name: str,
     ) -> None:
         self._subject, self._candidates = subject, candidates
-        self._method, self._cover, self._is_overloaded = method, cover, bool(uses.overload)
+        self._method, self._cover = method, cover
+        self._specifiers = specifiers_of(uses)
         self._definition = definition = Definition(subject)
         self._layout = subject.layout_at(subject.kernel.span)
         self._margin = self._layout.margin_at(definition.code[definition.first].start)
         self._kernel = kernel = definition.code.text(subject.kernel.name_span)
         self.is_template = bool(definition.head.template)
         shared = Names(_words_around(subject), subject.macros)
-        self.name = former_name or shared.fresh(f"dispatch_{kernel}")
+        self.name = name
         self.kernel_names = [shared.fresh(f"{kernel}_variant_{n}") for n in range(len(candidates))]
         words = (x.subject.code.words(x.subject.kernel.span) for x in candidates)
         self._locals = Names(set().union(*words), subject.macros)
@@ -76,9 +81,8 @@ class SelectorWriter:
         kept = [text for each in head.parameters if (text := head.text(each)) not in added]
         assert len(kept) + len(added) == len(head.parameters)
         start, closer = code[definition.first].start, code[head.closer].start
-        *above, opening = layout.lines(
-            code.text(Span(head.name.path, start, head.name.start)), start
-        )
+        leading = Span(head.name.path, start, head.name.start)
+        *above, opening = layout.lines(code.text(leading, self._inherited(code, leading)), start)
         titles = [plan.title.encode().decode("latin-1") for plan in candidate.plans]
         lines = [
             *(f"// {title}." for title in titles or ["The original, for a slice of the grid"]),
@@ -98,6 +102,14 @@ class SelectorWriter:
         between = code.text(code.span.between(closer, brace.end))
         return self._joined(lines).removesuffix(") {") + between + prologue + body
 
+    def _inherited(self, code: Code, leading: Span) -> Iterator[Edit]:
+        """The specifiers that the definition leaves to a prototype, which a copy does not have."""
+        own = specifiers_in(code.words(leading))
+        if missing := "".join(f"{each} " for each in self._specifiers if each not in own):
+            marks = (each.start for each in code.within(leading) if each.text == "__global__")
+            offset = next(marks, leading.end)
+            yield Edit(leading.between(offset, offset), missing)
+
     def _prologue(self, candidate: Candidate) -> Iterator[str]:
         own, subject = self._slice, candidate.subject
         words = subject.code.words(subject.kernel.span)
@@ -116,9 +128,10 @@ class SelectorWriter:
         method, layout = self._method, self._layout
         parameters, names = self._parameters()
         alias, selector = map(self._locals.fresh, ("cd", "selector"))
-        settings = [
+        originals = (self._kernel, self.kernel_names[0])
+        settings: list[str | Group] = [
             f'"{self._kernel}"',
-            self._original(names),
+            Group(f"{alias}::original(", [*map(self._instance, originals)], ")"),
             f"{alias}::Mode::{method.mode}",
             f"{alias}::Flow::{method.flow}",
             f"{alias}::Cover::{self._cover.name.lower()}",
@@ -162,12 +175,6 @@ class SelectorWriter:
         arguments = self._definition.template_arguments
         return f"{name}<{', '.join(arguments)}>" if self.is_template else name
 
-    def _original(self, names: Sequence[str]) -> str:
-        if not self._is_overloaded:
-            return self._instance(self._kernel)
-        types = (f"decltype({x.removesuffix('...')}){'...' * x.endswith('...')}" for x in names)
-        return f"static_cast<void (*)({_latin1(', '.join(types))})>({self._instance(self._kernel)})"
-
     def _parameters(self) -> tuple[list[str], list[str]]:
         """Their declarations and names. Each needs a name, which must not hide the kernel's."""
         head, names = self._definition.head, list(self._definition.names)
@@ -190,12 +197,9 @@ class SelectorWriter:
         self, head: Head, launch: str, parameters: list[str], end: str, margin: str | None = None
     ) -> list[str]:
         """It is seen and linked wherever the kernel is."""
-        subject, definition = self._subject, self._definition
-        specifiers = range(definition.first, definition.code.position(definition.head.name.start))
-        words = definition.code.words(definition.code.span_of(specifiers))
-        is_inline = bool(words & {"inline", "__inline__", "__forceinline__"})
-        is_static = "static" in words
-        linkage = 'extern "C++" ' * (head.has_c_linkage and not is_static)
+        subject = self._subject
+        is_static, is_inline = "static" in self._specifiers, "inline" in self._specifiers
+        linkage = 'extern "C++" ' * (may_be_in_c_block(subject, head) and not is_static)
         is_shared = any(unit.path != subject.kernel.span.path for unit, _ in subject.views)
         specifier = "static " * is_static + "inline " * (is_inline or (is_static and is_shared))
         template = [linkage + head.text(head.template)] if head.template else []
@@ -208,6 +212,15 @@ class SelectorWriter:
     ) -> list[str]:
         margin = self._margin if margin is None else margin
         return filled(opening, items, end, margin, self._layout.indent)
+
+
+def selector_name(subject: Subject, is_in_project: Callable[[str], bool]) -> str:
+    """No other file has it, since a second run takes every call of that name for a launch."""
+    names = Names(_words_around(subject), subject.macros)
+    wish = f"dispatch_{subject.code.text(subject.kernel.name_span)}"
+    while is_in_project(name := names.fresh(wish)):
+        pass
+    return name
 
 
 def _words_around(subject: Subject) -> set[str]:

@@ -3,6 +3,11 @@
 
 #include "harness.h"
 
+// The header must add nothing to `std` that this would clash with.
+namespace std {}
+using namespace std;
+constexpr int array = 3;
+
 #define GLOBAL_INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 
 constexpr int blocks = 37, threads = 32, n = blocks * threads;
@@ -52,6 +57,9 @@ template <class... Terms> __global__ void summing(unsigned* out, Terms... terms)
   out[GLOBAL_INDEX] += (terms + ...);
 }
 
+// The C library has functions of this name.
+__global__ void round(unsigned* out) { out[GLOBAL_INDEX] &= ~unsigned(array); }
+
 // It reads through one pointer what it wrote through the other.
 __global__ void aliased(unsigned* out, const unsigned* in) {
   out[GLOBAL_INDEX] += 1;
@@ -80,6 +88,7 @@ int main(int, char**) {
   scale<<<blocks, threads>>>(device_floats(n, 1), 2);
   if (!calls) scale<<<blocks - calls++, threads>>>(out, 0, ++calls);
   summing<<<blocks, threads>>>(out, 1, 2u, 'a');
+  round<<<blocks, threads>>>(out + n);
   aliased<<<blocks, threads>>>(out + n + 3, out + n + 3);
   cudaFuncSetAttribute(roomy, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000);
   roomy<<<blocks, threads, 60000>>>(out, 14999);

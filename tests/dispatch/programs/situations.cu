@@ -1,4 +1,4 @@
-// What a selector may meet. Only the CPU device can build this.
+// What a selector may meet. Only the CPU device can build this, after interruptions.h.
 // Usage: situations NAME
 #include "harness.h"
 
@@ -12,7 +12,7 @@ void launch(unsigned* bins, int blocks, cudaStream_t stream = 0) {
 
 int main(int, char** words) {
   const auto is = [=](const char* name) { return !strcmp(words[1], name); };
-  unsigned* bins = device_array<unsigned>(61, scrambled);
+  unsigned* bins = device_array<unsigned>(62, scrambled);
   cudaStream_t stream;
   cudaStreamCreate(&stream);
   if (is("sizes"))
@@ -26,6 +26,37 @@ int main(int, char** words) {
   }
   if (is("threads"))
     for (int turn = 0; turn < 2; ++turn) std::thread(launch, bins, 100, stream).join();
+  // Another thread launches once the first has its snapshot, and goes ahead or starts to wait.
+  if (is("overlap")) {
+    static bool has_launched;
+    pthread_t other;
+    at_next_event = [&] {
+      const auto second = [](void* same_bins) -> void* {
+        pthread_mutex_lock(&baton);
+        launch(static_cast<unsigned*>(same_bins), 100);
+        has_launched = true;
+        pthread_cond_signal(&handed_over);
+        pthread_mutex_unlock(&baton);
+        return nullptr;
+      };
+      pthread_mutex_lock(&baton);
+      pthread_create(&other, nullptr, second, bins);
+      hand_over();
+    };
+    launch(bins, 100);
+    meanwhile();
+    while (!has_launched) hand_over();
+    pthread_join(other, nullptr);
+  }
+  // A word that the kernel leaves alone changes after the snapshot, and again before the end.
+  if (is("neighbour")) {
+    at_next_event = [&] {
+      cudaMemset(bins + 61, 1, sizeof *bins);
+      at_next_event = [&] { at_next_event = [&] { cudaMemset(bins + 61, 2, sizeof *bins); }; };
+    };
+    launch(bins, 100);
+    while (at_next_event) meanwhile();
+  }
   if (is("capture")) {
     cudaGraph_t graph;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
@@ -41,6 +72,6 @@ int main(int, char** words) {
     cudaSetDevice(9);
     launch(bins, 100);
   }
-  print_digest(bins, 61);
+  print_digest(bins, 62);
   return 0;
 }
