@@ -4,12 +4,14 @@ import json
 import shutil
 import sys
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from stand_in import stand_in_gpu  # noqa: F401
 
-from cudalint.api import sizing
+from cudalint.api import sizing, variants
 from cudalint.api.choosing import kernels_of, target_of
 from cudalint.api.options import Overrides
 from cudalint.api.tuning import tournament, tune
@@ -40,9 +42,18 @@ def test_a_bad_budget(command, budget):
     assert (status, errors) == (2, "error: --budget must be a positive number\n")
 
 
-def test_the_space():
+def adding(grid=None):
     [found] = kernels_of(target_of(str(FIXTURES / "add.cu"), Overrides()))
-    original = original_of(found, sizing.given_by(None, None, None, None), Search(card_for(90)))
+    return original_of(found, sizing.given_by(None, grid, None, None), Search(card_for(90)))
+
+
+def tournament_for(original):
+    bench = SimpleNamespace(nvcc_flags=())
+    return tournament.Tournament(original, None, bench, journal_for("k"), lambda _: None)
+
+
+def test_the_space():
+    original = adding()
     known = {f"coarsen:axis=x,factor={each},level=block,stride=8" for each in space.FACTORS}
     specs = {each.spec for each in space.variants_of(original, known)}
     assert specs >= {
@@ -54,6 +65,41 @@ def test_the_space():
     }
     assert "coarsen:axis=x,factor=8,stride=32" not in specs  # It is the default stride.
     assert not specs & known
+
+
+def test_no_resizing_leaves_the_launch_as_it_is():
+    larger = [each for each in space._resizings(adding(grid=(6,))) if "larger" in each]
+    assert larger == ["resize-block:axis=x,factor=2,style=larger"]
+
+
+def test_each_short_survey_gets_further(monkeypatch):
+    ticks = count()
+    for module in (tournament, variants):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    tried = []
+    for _ in range(2):
+        original = adding()
+        original.search.progress = tried.append
+        tournament_for(original).survey(1.5)
+    assert len(set(tried)) > 1
+
+
+def test_ptxas_is_asked_only_about_the_next_variants(monkeypatch):
+    counted, specs = [], [f"resize-block:factor={each}" for each in (2, 4, 8)]
+
+    def recount(batch, _):
+        for each in batch:
+            counted.append(each.spec)
+            each.prediction = each.prediction._replace(spill_bytes=8 * (each.spec == specs[0]))
+        return True
+
+    monkeypatch.setattr(tournament, "recount_registers", recount)
+    monkeypatch.setattr(tournament, "cores", lambda: 1)
+    stages = tournament_for(adding())
+    stages.journal.entries = {spec: Entry(1) for spec in specs}
+    assert next(stages._fit(specs)).spec == specs[1]
+    assert counted == ["", *specs[:2]]
+    assert stages.journal.entries[specs[0]].reason == "ptxas spills 8 bytes of registers"
 
 
 @pytest.mark.usefixtures("stand_in_gpu")
@@ -106,5 +152,9 @@ def test_results_of_format_1_are_read():
     store = Store(cache_folder("tuning-1"))
     store.put("k", saved | {"entries": {"unroll": fields | {"times": [0.5]}}})
     assert journal_for("k").entries == {"unroll": Entry(2, "verified", "", "f", [0.5])}
+    store.put("k", saved | {"entries": {"unroll": fields, "unroll+of-another-release": fields}})
+    assert list(journal_for("k").entries) == ["unroll"]
+    store.put("k", saved | {"version": 2, "entries": {"unroll": fields}})
+    assert journal_for("k").entries == {}
     store.put("k", saved | {"entries": {"unroll": {"status": "odd"}}})
     assert journal_for("k").entries == {}

@@ -94,7 +94,9 @@ def _speedup(standing: Standing) -> str:
 
 def _outcome(tuning: Tuning) -> Iterator[str]:
     if (final := tuning.final) is None:
-        yield "  No variant beat the original, which is kept."
+        has_raced = any(each.spec and each.runs for each in tuning.standings)
+        verdict = "beat" if has_raced else "was raced against"
+        yield f"  No variant {verdict} the original, which is kept."
         return
     figures = f"{final.median:.2f}x ({final.low:.2f} to {final.high:.2f}), {final.words}"
     yield f"  Measured afresh, {tuning.finalist} is {figures}."

@@ -1,7 +1,7 @@
 """The stages of tuning. Each saves what it learns, and skips what has been learnt."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from statistics import median
@@ -11,6 +11,7 @@ from cudalint.api.ranking import speedup_of
 from cudalint.api.tuning.track import Track
 from cudalint.api.variants import Variant, recount_registers
 from cudalint.api.verdicts import Verification
+from cudalint.api.workers import cores
 from cudalint.search.tuning import racing, space
 from cudalint.search.tuning.journal import ORIGINAL, Entry, Journal
 from cudalint.verify.timing import Speedup
@@ -33,28 +34,23 @@ class Tournament:
     clock: Callable[[], float] = time.monotonic
 
     def survey(self, seconds: float) -> None:
-        """Costs the variants, and prunes those that the model or ptxas rules out."""
+        """Costs the variants, and prunes those that the model rules out."""
         if self.journal.is_surveyed:
             return
         search, entries = self.original.search, self.journal.entries
-        search.deadline = time.monotonic() + seconds
+        started = time.monotonic()
+        search.deadline = started + self.journal.seconds_surveyed + seconds
         variants = space.variants_of(self.original, entries)
         search.deadline, self.journal.is_surveyed = inf, not search.is_cut_short
-        fresh = [each for each in variants if each.spec not in entries]
-        for each in fresh:
-            entries[each.spec] = Entry(speedup_of(each, self.original))
+        self.journal.seconds_surveyed = time.monotonic() - started
+        for each in variants:
+            entries.setdefault(each.spec, Entry(speedup_of(each, self.original)))
         entries.setdefault(ORIGINAL, Entry(1, "verified"))
         best = max(each.predicted_speedup for each in entries.values())
         room = _MOST_ENTRANTS - sum(x.status == "verified" for x in entries.values()) + 1
         for position, spec in enumerate(self._with_status("waiting")):
             if position >= room or entries[spec].predicted_speedup * _HOPELESS < best:
                 entries[spec].status, entries[spec].reason = "pruned", "by the cost model"
-        self.progress("counting registers")
-        shortlist = [each for each in fresh if entries[each.spec].status == "waiting"]
-        recount_registers([self.original, *shortlist], self.bench.nvcc_flags)
-        for each in shortlist:
-            if reason := _unfit(each, self.original):
-                entries[each.spec].status, entries[each.spec].reason = "pruned", reason
         self.journal.save()
 
     def verify(self, deadline: float) -> None:
@@ -67,16 +63,14 @@ class Tournament:
             ):
                 self.journal.entries[spec] = Entry(self._entry(spec).predicted_speedup)
         waiting = self._with_status("waiting")
-        for number, spec in enumerate(waiting, 1):
-            if number > 1 and self.clock() > deadline:
-                break
-            self.progress(f"verifying {number} of {len(waiting)}: {spec}")
-            entry, variant = self._entry(spec), self.variant(spec)
-            if variant is None:
-                entry.status, entry.reason = "pruned", "it is refused"
-            elif self._passes(entry, variant.screened(self.original, untimed)):
+        for variant in self._fit(waiting):
+            spec, entry = variant.spec, self._entry(variant.spec)
+            self.progress(f"verifying {waiting.index(spec) + 1} of {len(waiting)}: {spec}")
+            if self._passes(entry, variant.screened(self.original, untimed)):
                 entry.status, entry.fingerprint = "verified", self.track.fingerprint(variant)
             self.journal.save()
+            if self.clock() > deadline:
+                break
 
     def race(self, deadline: float) -> None:
         self.progress("building for the race")
@@ -119,6 +113,21 @@ class Tournament:
             variant = variant and variant.then(step)
         return variant
 
+    def _fit(self, specs: Sequence[str]) -> Iterator[Variant]:
+        """Prunes the others. ptxas is slow, so it is asked only about those that are next."""
+        flags, at_once = self.bench.nvcc_flags, cores()
+        has_counts = bool(specs) and recount_registers([self.original], flags)
+        for start in range(0, len(specs), at_once):
+            self.progress("counting registers")
+            batch = {spec: self.variant(spec) for spec in specs[start : start + at_once]}
+            is_counted = has_counts and recount_registers([*filter(None, batch.values())], flags)
+            for spec, variant in batch.items():
+                reason = _unfit(variant, self.original, is_counted) if variant else "it is refused"
+                if variant and not reason:
+                    yield variant
+                else:
+                    self._entry(spec).status, self._entry(spec).reason = "pruned", reason
+
     def _entry(self, spec: str) -> Entry:
         return self.journal.entries[spec]
 
@@ -136,10 +145,10 @@ class Tournament:
         return True
 
 
-def _unfit(variant: Variant, original: Variant) -> str:
+def _unfit(variant: Variant, original: Variant, is_counted: bool) -> str:
     if not variant.prediction.occupancy:
         return "its block does not fit in a multiprocessor"
-    is_spilling = variant.prediction.spill_bytes > original.prediction.spill_bytes
+    is_spilling = is_counted and variant.prediction.spill_bytes > original.prediction.spill_bytes
     return f"ptxas spills {variant.prediction.spill_bytes} bytes of registers" * is_spilling
 
 

@@ -3,7 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypeAlias, get_args
 
+from cudalint.errors import CudalintError
 from cudalint.project.store import Store, cache_folder
+from cudalint.rewrites.specs import parse_specs
 
 FORMAT_VERSION = 1
 ORIGINAL = ""
@@ -31,6 +33,8 @@ class Journal:
     """By spec."""
     is_surveyed: bool = False
     """All of the space has been costed."""
+    seconds_surveyed: float = 0
+    """By the last survey that was cut short, whose steps the next has to retrace."""
 
     def save(self) -> None:
         _store().put(self.key, {"version": FORMAT_VERSION, **asdict(self)})
@@ -38,17 +42,26 @@ class Journal:
 
 def journal_for(key: str) -> Journal:
     """An empty one if none was saved, or it is damaged."""
-    match _store().get(key):
+    match document := _store().get(key):
         case {"version": version, "entries": dict(saved), "is_surveyed": bool(is_surveyed)} if (
             version == FORMAT_VERSION
         ):
             try:
-                entries = {spec: Entry(**fields) for spec, fields in saved.items()}
-            except TypeError:
+                entries = {spec: Entry(**saved[spec]) for spec in filter(_is_understood, saved)}
+                seconds = float(document.get("seconds_surveyed", 0))
+            except (TypeError, ValueError):
                 return Journal(key)
             if all(each.status in get_args(Status) for each in entries.values()):
-                return Journal(key, entries, is_surveyed)
+                return Journal(key, entries, is_surveyed, seconds)
     return Journal(key)
+
+
+def _is_understood(spec: str) -> bool:
+    """Another release may have other rewrites."""
+    try:
+        return spec == ORIGINAL or bool(parse_specs([spec]))
+    except CudalintError:
+        return False
 
 
 def _store() -> Store:

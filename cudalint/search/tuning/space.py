@@ -2,10 +2,11 @@
 
 from collections.abc import Container, Iterator
 from itertools import product
+from math import prod
 from typing import NamedTuple, TypeVar
 
+from cudalint.analysis.architectures import MOST_THREADS_PER_BLOCK
 from cudalint.analysis.domain.lanes import WARP_SIZE
-from cudalint.analysis.trace import Shape
 from cudalint.search import chains
 from cudalint.search.chains import Variant
 
@@ -60,7 +61,7 @@ def variants_of(original: _Variant, known: Container[str] = ()) -> list[_Variant
     staged = [each for each in plain if "stage-shared" in "".join(each.specs)]
     unstaged = [each for each in plain if each not in staged]
     bases = sorted([*staged[:1], *unstaged[:1]], key=chains.score)
-    wanted = [(unstaged[0], each) for each in _resizings(unstaged[0].profile.launching.block)]
+    wanted = [(unstaged[0], each) for each in _resizings(unstaged[0])]
     wanted += [(base, each) for base in bases for each in _UNROLLINGS]
     leading = [x.family for each in found if (x := coarsening_in("+".join(each.specs)))]
     points = [(base, each) for base in bases for each in _coarsenings(base)]
@@ -70,13 +71,15 @@ def variants_of(original: _Variant, known: Container[str] = ()) -> list[_Variant
     return [x for x in dict.fromkeys([*found, *tried]) if x is not None and x is not original]
 
 
-def _resizings(block: Shape) -> Iterator[str]:
-    """None leaves less than a warp along x, where there was one."""
-    for (axis, extent), factor in product(zip("xy", block, strict=False), _RESIZINGS):
+def _resizings(base: Variant) -> Iterator[str]:
+    """None leaves the launch as it is, or less than a warp along x where there was one."""
+    block, grid, _ = base.profile.launching
+    axes = zip("xy", block, grid or (0, 0), strict=False)
+    for (axis, extent, blocks), factor in product(axes, _RESIZINGS):
         least = min(extent, WARP_SIZE) if axis == "x" else 1
         if extent % factor == 0 and extent // factor >= least:
             yield f"resize-block:axis={axis},factor={factor}"
-        if extent > 1:
+        if extent > 1 and blocks % factor == 0 and prod(block) * factor <= MOST_THREADS_PER_BLOCK:
             yield f"resize-block:axis={axis},factor={factor},style=larger"
 
 
