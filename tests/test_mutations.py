@@ -14,6 +14,12 @@ def test_a_goto_with_no_label_is_one_lost_statement(project):
     assert [each.status for each in cudalint.check().kernels] == ["partial"]
 
 
+def test_the_opening_statement_of_a_switch_is_not_dropped_silently(project):
+    kernel = "__global__ void {}(int* a) {{ switch ({}) {{ case 0: *a = 1; }} }}\n"
+    project({"a.cu": kernel.format("lost", "a[1] = 2; *a") + kernel.format("plain", "/* ; */ *a")})
+    assert [each.status for each in cudalint.check().kernels] == ["partial", "analyzed"]
+
+
 def test_a_seed_decides_the_mutation():
     path, data = mutated(1)
     assert mutated(1) == (path, data)

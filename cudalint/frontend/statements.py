@@ -184,6 +184,10 @@ def _condition(context: Context, declarations: list[Cursor], test: Cursor) -> ir
 
 def _switch(context: Context, span: Span, parts: list[Cursor]) -> ir.Statement:
     *declarations, selector, body = parts
+    # libclang has no node for the first half of `switch (int t = f(); t)`.
+    opening = span.between(span.start, max(span.start, context.span(parts[0]).start))
+    if b";" in context.code(opening):
+        return context.lose(span, "a statement in the brackets of a `switch` is not modelled")
     value = _condition(context, declarations, selector)
     groups: list[tuple[Span, list[int | None], list[ir.Statement]]] = []
     for part in clang.children(body) if body.kind == kinds.BLOCK else [body]:

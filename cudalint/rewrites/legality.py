@@ -148,7 +148,7 @@ def macro_assumptions(subject: Subject, span: Span) -> list[str]:
 
 
 def _has_an_opening_statement(switch: Code) -> bool:
-    """As in `switch (int t = f(); t)`, of which libclang shows nothing."""
+    """As in `switch (int t = f(); t)`, which the front end misses inside a macro."""
     macros = (switch.macros.definitions.get(word, ()) for word in switch.words(switch.span))
     texts = [switch.spelling(switch.span), *(each.tokens for own in macros for each in own)]
     return any(
