@@ -31,7 +31,7 @@ def test_rewrites_keep_the_output_of_kernels_made_for_them(families):
 
 
 def test_every_rewrite_has_random_trials():
-    specs = {pattern.spec for pattern in PATTERNED.values()}
+    specs = {pattern.spec.partition(":")[0] for pattern in PATTERNED.values()}
     assert {*REWRITE_NAMES} - specs == {"coarsen", "unroll", "unroll-unmerge"}
 
 

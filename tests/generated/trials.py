@@ -30,6 +30,8 @@ PATTERNED = {
     "use-float": Pattern("use-float", motifs.arithmetic),
     "simplify-math": Pattern("simplify-math", motifs.arithmetic),
     "widen-index": Pattern("widen-index", motifs.arithmetic),
+    "smaller-blocks": Pattern("resize-block", motifs.accumulator),
+    "larger-blocks": Pattern("resize-block:style=larger,axis=y", motifs.stencil, needs_rows=True),
     "memory-chain": Pattern("swap-axes+stage-shared+coarsen", motifs.strip, True),
 }
 """These need a kernel with something for them to do."""
