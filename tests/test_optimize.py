@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cudalint.api import optimizing
+from cudalint.api import optimizing, ranking
 from cudalint.api.costing import cost
 from cudalint.api.optimizing import optimize
 from cudalint.api.variants import Variant
@@ -87,8 +87,14 @@ def test_json(copy_of, command):
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 def test_registers_come_from_ptxas(copy_of):
-    [result] = optimize(copy_of("transpose.cu")).results
+    [result] = optimize(copy_of("transpose.cu"), seconds=600).results
     assert result.original.registers_from == result.winner.estimate.registers_from == "ptxas"
+
+
+def test_registers_are_guessed_if_ptxas_is_late(copy_of, monkeypatch):
+    monkeypatch.setattr(ranking, "_SECONDS_FOR_PTXAS", -600)
+    [result] = optimize(copy_of("transpose.cu"), seconds=600).results
+    assert (result.winner.spec, result.winner.estimate.registers_from) == ("pad-shared", "guess")
 
 
 def test_safe_leaves_out_what_assumes_anything(copy_of):

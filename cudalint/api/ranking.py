@@ -12,6 +12,8 @@ from cudalint.search.model import Prediction
 
 _FINALISTS = 3
 _MOST_RUNNERS_UP = 4
+_SECONDS_FOR_PTXAS = 3
+"""Beyond the end of the search. After that the guessed registers stand."""
 
 
 class Ranking(NamedTuple):
@@ -27,7 +29,8 @@ def rank(original: Variant, *, with_resources: bool = True) -> Ranking:
     finalists = _worthwhile(tried, original)[:_FINALISTS]
     if finalists and with_resources:
         original.search.progress("counting registers")
-        recount_registers([original, *finalists])
+        deadline = original.search.deadline + _SECONDS_FOR_PTXAS
+        recount_registers([original, *finalists], deadline=deadline)
     return Ranking(original, _worthwhile(finalists, original), sorted(tried, key=chains.score))
 
 

@@ -178,12 +178,15 @@ def card_of(target: Target) -> Card:
     return card_for(target.parse_options(target.path).compute_capability)
 
 
-def recount_registers(variants: Sequence[Variant], nvcc_flags: Iterable[str] = ()) -> bool:
+def recount_registers(
+    variants: Sequence[Variant], nvcc_flags: Iterable[str] = (), deadline: float = inf
+) -> bool:
     """With ptxas, for all of them or for none, since its counts and guesses do not compare."""
 
     def compiled(variant: Variant, side: Side) -> Resources:
         launch, capability = variant.launch, variant.search.card.compute_capability
-        return resources(side.program, capability, launch.launching.block, launch.shared_bytes or 0)
+        block, shared_bytes = launch.launching.block, launch.shared_bytes or 0
+        return resources(side.program, capability, block, shared_bytes, deadline)
 
     if not find_nvcc():
         return False

@@ -6,9 +6,11 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from cudalint.verify.device import BuildError, MissingToolError, Program
@@ -73,21 +75,26 @@ def nvcc_version(path: str) -> str:
 
 
 def compile_cubin(
-    nvcc: str, program: Program, compute_capability: int, *, exact: bool = False
+    nvcc: str,
+    program: Program,
+    compute_capability: int,
+    *,
+    exact: bool = False,
+    deadline: float = inf,
 ) -> Cubin:
     """With the user's flags; `exact` drops those that change rounding, and adds -fmad=false."""
     command = [nvcc, *_flags(program, compute_capability, exact)]
     with tempfile.TemporaryDirectory(prefix="cudalint-") as folder:
         source, ptx, cubin = (Path(folder, f"kernel.{kind}") for kind in ("cu", "ptx", "cubin"))
         source.write_bytes(program.text + _probes(program))
-        _run([*command, "-ptx", "-o", str(ptx), str(source)])
+        _run([*command, "-ptx", "-o", str(ptx), str(source)], deadline)
         assembly = ptx.read_text(encoding="latin-1")
         entry = _ENTRY_PROBE.search(assembly)
         if entry is None or f".entry {entry[2]}" not in assembly:
             raise BuildError(f"`{program.kernel}` is not the definition of a kernel")
         # Left in, the probe would make the driver relocate a kernel's address.
         ptx.write_text(_ENTRY_PROBE.sub(r"\1", assembly), encoding="latin-1")
-        log = _run([*command, "-cubin", "-Xptxas", "-v", "-o", str(cubin), str(ptx)])
+        log = _run([*command, "-cubin", "-Xptxas", "-v", "-o", str(cubin), str(ptx)], deadline)
         return Cubin(cubin.read_bytes(), entry[2], _symbols(program, assembly), log)
 
 
@@ -145,7 +152,8 @@ def _without(
     return kept
 
 
-def _run(command: Sequence[str]) -> str:
+def _run(command: Sequence[str], deadline: float = inf) -> str:
+    seconds = max(min(_COMPILE_SECONDS, deadline - time.monotonic()), 0)
     try:
         process = subprocess.Popen(
             command,
@@ -162,9 +170,9 @@ def _run(command: Sequence[str]) -> str:
         ) from None
     with process:
         try:
-            output, _ = process.communicate(timeout=_COMPILE_SECONDS)
+            output, _ = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
-            raise BuildError(f"nvcc did not finish in {_COMPILE_SECONDS} seconds") from None
+            raise BuildError(f"nvcc did not finish in {seconds:.3g} seconds") from None
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)  # nvcc's work is done by its children.

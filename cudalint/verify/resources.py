@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from math import prod
+from math import inf, prod
 
 from cudalint.analysis.architectures import ARCHITECTURES, Architecture, is_valid_block
 from cudalint.errors import unknown_name
@@ -29,13 +29,19 @@ class Resources:
 
 
 def resources(
-    program: Program, compute_capability: int, block: Shape, shared_bytes: int
+    program: Program,
+    compute_capability: int,
+    block: Shape,
+    shared_bytes: int,
+    deadline: float = inf,
 ) -> Resources:
     """With the user's own flags. `shared_bytes` is the launch's dynamic shared memory."""
     name = f"sm_{compute_capability}"
     if name not in ARCHITECTURES:
         raise unknown_name("architecture", name, ARCHITECTURES)
-    report = _report_on_entry(compile_cubin(require_nvcc(), program, compute_capability))
+    report = _report_on_entry(
+        compile_cubin(require_nvcc(), program, compute_capability, deadline=deadline)
+    )
 
     def figure(unit: str) -> int:
         found = re.search(rf"(\d+) {unit}", report)
