@@ -187,7 +187,8 @@ def _switch(context: Context, span: Span, parts: list[Cursor]) -> ir.Statement:
     # libclang has no node for the first half of `switch (int t = f(); t)`.
     opening = span.between(span.start, max(span.start, context.span(parts[0]).start))
     if b";" in context.code(opening):
-        return context.lose(span, "a statement in the brackets of a `switch` is not modelled")
+        reason = "a statement in the brackets of a `switch` is not modelled"
+        return ir.Evaluate(span, context.lose(span, reason))
     value = _condition(context, declarations, selector)
     groups: list[tuple[Span, list[int | None], list[ir.Statement]]] = []
     for part in clang.children(body) if body.kind == kinds.BLOCK else [body]:
