@@ -3,9 +3,10 @@
 python benchmarks/dispatch_survey.py FOLDER... [--nvcc-flag FLAG]... [--jobs N]
 python benchmarks/dispatch_survey.py --random COUNT [--seed N] [--jobs N]
 
-In a copy of each folder, each kernel gets the default variants, and nvcc compiles the result if
-it compiles the original. Random kernels get random variants, and run on the CPU device in every
-mode and flow, with each variant made to win. Kernel number N is the same in every run.
+In a copy of each folder, which must hold its own headers, each kernel gets the default variants,
+and nvcc compiles the result if it compiles the original. Random kernels get random variants, and
+run on the CPU device in every mode and flow, with each variant made to win. Kernel number N is the
+same in every run.
 """
 
 import argparse

@@ -16,7 +16,7 @@ from cudalint.search.dispatch.writing import SelectorWriter
 from cudalint.source.edits import Edit
 
 _MAY_WAIT = (
-    "the host may wait for the stream in a launch that is profiled, so nothing earlier in that "
+    "a launch may wait for its stream while any is profiled, so nothing earlier in that "
     "stream waits for a later launch, or for what the same host thread does later"
 )
 _IN_SLICES = (

@@ -3,7 +3,8 @@
 //
 // A selector times each variant of a kernel on a slice of the first large launch, and gives the
 // rest of that launch, and later ones like it, to the fastest. All work goes into the caller's
-// stream, and each block of the original grid takes effect exactly once.
+// stream, and each block of the original grid takes effect exactly once. Meanwhile, other host
+// threads wait to launch through any selector if their work could land between the slices.
 //
 // The environment variable CUDALINT_DISPATCH takes any of these, with commas between them:
 //
@@ -903,6 +904,7 @@ class Locked {
 class Turn {
  public:
   Turn(int device, cudaStream_t stream) : device_(device), stream_(stream) {
+    // The other thread is waiting for the device too, so this spins little.
     while (!join()) {
       const RelaxedCapture relaxed;
       succeeds(cudaStreamSynchronize(stream));
