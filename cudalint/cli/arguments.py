@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import ArgumentParser, HelpFormatter
+from argparse import ArgumentParser, HelpFormatter, Namespace
 from functools import partial
 from typing import Any
 
@@ -41,7 +41,13 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
-def named_values(texts: list[str]) -> dict[str, str]:
+def launch_and_build(options: Namespace) -> dict[str, Any]:
+    """The keywords that every command which sizes a kernel passes on."""
+    names = "grid", "block", "shared", "include", "defines", "arch", "build"
+    return {"arguments": _named_values(options.arguments)} | {x: getattr(options, x) for x in names}
+
+
+def _named_values(texts: list[str]) -> dict[str, str]:
     """Of each `--arg`."""
     values = {}
     for text in texts:

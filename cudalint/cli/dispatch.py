@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cudalint.api.dispatches import Dispatch
 from cudalint.api.dispatching import dispatch
 from cudalint.api.phrases import plural
-from cudalint.cli.arguments import named_values
+from cudalint.cli.arguments import launch_and_build
 from cudalint.cli.diffs import write_diff
 from cudalint.cli.rewrite import refusal_text
 from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
@@ -22,15 +22,8 @@ def run(options: Namespace) -> int:
             mode=options.mode,
             flow=options.flow,
             write=options.write,
-            arguments=named_values(options.arguments),
-            grid=options.grid,
-            block=options.block,
-            shared=options.shared,
-            include=options.include,
-            defines=options.defines,
-            arch=options.arch,
-            build=options.build,
             progress=progress.show,
+            **launch_and_build(options),
         )
     if options.format == "json":
         write_json(result.to_json())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cudalint.api.optimizations import Estimate, KernelOptimization, Optimization
 from cudalint.api.optimizing import optimize
 from cudalint.api.phrases import plural, shape_text
-from cudalint.cli.arguments import named_values
+from cudalint.cli.arguments import launch_and_build
 from cudalint.cli.diffs import write_diff
 from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
 
@@ -21,16 +21,9 @@ def run(options: Namespace) -> int:
             allow_unverified=options.allow_unverified,
             safe=options.safe,
             device=options.device,
-            arguments=named_values(options.arguments),
-            grid=options.grid,
-            block=options.block,
-            shared=options.shared,
-            include=options.include,
-            defines=options.defines,
-            arch=options.arch,
-            build=options.build,
             with_resources=not options.no_resources,
             progress=progress.show,
+            **launch_and_build(options),
         )
     if options.format == "json":
         write_json(optimization.to_json())

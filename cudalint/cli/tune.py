@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from cudalint.api.phrases import plural
 from cudalint.api.tuning import Tuning, tune
 from cudalint.api.tuning.results import HeatMap, Standing
-from cudalint.cli.arguments import named_values
+from cudalint.cli.arguments import launch_and_build
 from cudalint.cli.diffs import write_diff
 from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
 
@@ -25,16 +25,9 @@ def run(options: Namespace) -> int:
             write=options.write,
             safe=options.safe,
             fresh=options.fresh,
-            arguments=named_values(options.arguments),
-            grid=options.grid,
-            block=options.block,
-            shared=options.shared,
             nvcc_flags=options.nvcc_flags,
-            include=options.include,
-            defines=options.defines,
-            arch=options.arch,
-            build=options.build,
             progress=progress.show,
+            **launch_and_build(options),
         )
     if options.format == "json":
         write_json(tuning.to_json())

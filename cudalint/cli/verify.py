@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from cudalint.api.phrases import shape_text
 from cudalint.api.verdicts import Result, RunSummary, SideRun
 from cudalint.api.verifying import verify
-from cudalint.cli.arguments import named_values
+from cudalint.cli.arguments import launch_and_build
 from cudalint.cli.rewrite import refusal_text
 from cudalint.cli.terminal import Painter, Progress, printable, write, write_json
 
@@ -30,23 +30,16 @@ def run(options: Namespace) -> int:
             apply=options.apply,
             fixes=not (options.apply or options.against or options.against_kernel),
             device=options.device,
-            arguments=named_values(options.arguments),
-            grid=options.grid,
-            block=options.block,
-            shared=options.shared,
             against_grid=options.against_grid,
             against_block=options.against_block,
             tolerance=options.tolerance,
             min_speedup=options.min_speedup,
             timeout=options.timeout,
             seed=options.seed,
-            include=options.include,
-            defines=options.defines,
-            arch=options.arch,
-            build=options.build,
             nvcc_flags=options.nvcc_flags,
             with_resources=not options.no_resources,
             progress=progress.show,
+            **launch_and_build(options),
         )
     if options.format == "json":
         write_json(verification.to_json())

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from cudalint.api.costing import cost
-from cudalint.cli.arguments import named_values
+from cudalint.cli.arguments import launch_and_build
 from cudalint.cli.cost.page import page_of
 from cudalint.cli.cost.text import text_of
 from cudalint.cli.terminal import Painter, Progress, print_error, printable, write, write_json
@@ -16,17 +16,10 @@ def run(options: Namespace) -> int:
             options.path,
             kernel=options.kernel,
             simulate=options.simulate,
-            arguments=named_values(options.arguments),
-            grid=options.grid,
-            block=options.block,
-            shared=options.shared,
             timeout=options.timeout,
-            include=options.include,
-            defines=options.defines,
-            arch=options.arch,
-            build=options.build,
             with_notes=options.format == "html",
             progress=progress.show,
+            **launch_and_build(options),
         )
     if options.format == "json":
         write_json(costs.to_json())
