@@ -87,6 +87,9 @@ def test_default_variants_differ_in_kind_and_keep_the_rounding(dispatched):
     ("options", "line", "reason"),
     [
         ({"body": "while (atomicAdd(a, 0) < 1) {}"}, 4, "may wait for another thread"),
+        ({"body": "int v; do { v = __ldcg(a); } while (!v);"}, 4, "may wait"),
+        ({"body": "int v; do { v = __ldcv(a); } while (!v);"}, 4, "may wait"),
+        ({"body": "int v; do { __threadfence(); v = *a; } while (!v);"}, 4, "may wait"),
         (
             {
                 "before": "#include <cooperative_groups.h>",

@@ -7,6 +7,7 @@ from cudalint.analysis.cooperation import callee_of, is_atomic, reached
 from cudalint.analysis.effects import EffectFinder, Use
 
 _PAUSES = ("__threadfence", "__nanosleep")
+_UNCACHED_LOADS = ("__ldcg", "__ldcv")
 _FLOWS = (ir.Declare, ir.Evaluate, ir.Assign, ir.Increment, ir.If, ir.Switch)
 """A branch counts, since its condition decides what its arms assign."""
 
@@ -17,15 +18,22 @@ def may_wait(loop: ir.Loop, finder: EffectFinder) -> bool:
     effects, tests = finder.of(*repeated), [finder.of(test) for test in _exit_tests(loop)]
     written = effects.variables(Use.WRITE)
     is_idle = not any(test.variables(Use.READ) & written for test in tests)
-    if not any(_listens(part, finder) for part in repeated):
-        is_polling = any(map(_pauses, repeated)) or (is_idle and not effects.stores)
-        return is_polling and any(test.loads for test in tests)
+    # After a pause even a plain load is made afresh.
+    has_pause = any(map(_pauses, repeated))
+    if has_pause and any(test.loads for test in tests):
+        return True
+
+    def listens(node: ir.Node) -> bool:
+        return _listens(node, finder) or (has_pause and bool(finder.of(node).loads))
+
+    if not any(map(listens, repeated)):
+        return is_idle and not effects.stores and any(test.loads for test in tests)
     if is_retry(loop):
         return False
     heard: set[ir.Variable] = set()
 
     def is_heard(node: ir.Node) -> bool:
-        return _listens(node, finder) or bool(heard & finder.of(node).variables(Use.READ))
+        return listens(node) or bool(heard & finder.of(node).variables(Use.READ))
 
     flows = [each for part in repeated for each in ir.walk(part) if isinstance(each, _FLOWS)]
     for _ in flows:
@@ -52,7 +60,9 @@ def _listens(node: ir.Node, finder: EffectFinder) -> bool:
     nodes = [each.node for each in reached(node)]
     dropped = {id(each.expression) for each in nodes if isinstance(each, ir.Evaluate)}
     return any(
-        (callee := callee_of(each)) and is_atomic(callee) and id(each) not in dropped
+        (callee := callee_of(each))
+        and (is_atomic(callee) or callee.name in _UNCACHED_LOADS)
+        and id(each) not in dropped
         for each in nodes
     )
 

@@ -34,7 +34,7 @@ def redirected(subject: Subject, uses: Uses, selector: str, *, is_template: bool
     edits, obstacles, names = [], [], dict[str, Names]()
     for launch in uses.launches:
         code = launch.code
-        supply = names.setdefault(code.source.path, Names(code.spelling(code.span), code.macros))
+        supply = names.setdefault(code.source.path, Names(code.words(code.span), code.macros))
         try:
             _require_reachable(subject, launch, is_template=is_template)
             edits += _call(subject, launch, selector, supply)
