@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from dispatch.building import FIXTURES
 
+import cudalint
 from cudalint import check
 from cudalint.api.dispatching import dispatch
+from cudalint.api.rewriting import rewrite
 from cudalint.errors import CudalintError
 from cudalint.search.dispatch.support import HEADER
 from cudalint.source.changes import save
@@ -229,6 +231,13 @@ def test_a_second_run_is_not_misled_by_names(project):
     assert dispatch("a.cu", variants="coarsen", write=True).selector == "dispatch_add_2"
     again = dispatch("a.cu", variants="coarsen")
     assert (again.refusal, again.changes) == (None, ())
+
+
+def test_the_copies_are_neither_reported_on_nor_rewritten(dispatched):
+    result = dispatched(program("a[i * 32] = 1;"), write=True)
+    assert {each.kernel for each in cudalint.check().diagnostics} == {"k"}
+    refusal = rewrite("a.cu", kernel=result.variants[0].kernel, apply="add-restrict").refusal
+    assert refusal.reason.startswith("`dispatch` wrote it")
 
 
 def test_a_second_run_refuses_a_call_that_it_cannot_read(dispatched):

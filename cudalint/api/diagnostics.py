@@ -27,6 +27,7 @@ from cudalint.rules import RULE_NAMES, rule_named
 from cudalint.rules.evaluation import Evaluation, Observation, evaluate, mildest_in_common
 from cudalint.rules.finding import no_findings
 from cudalint.source import Span
+from cudalint.source.generated import is_enclosed
 
 if TYPE_CHECKING:
     from cudalint.api.offers import Attempt
@@ -126,7 +127,8 @@ class FileCheck:
         kernel, describer, results = subject.kernel, self._describer, self._evaluate(subject)
         functions = [each.function for each in kernel.instances]
         suppressions = Suppressions(functions, subject.sources, self._used_comments, kernel.span)
-        observed = _observations(kernel, results)
+        is_a_copy = is_enclosed(subject.sources[kernel.span.path], kernel.span)
+        observed = [] if is_a_copy else _observations(kernel, results)
         audible = [x for x in observed if not suppressions.cover(x.rule, x.finding.site)]
         found = [
             (diagnostic, [spec.format(line=diagnostic.line) for spec in each.finding.fixes])

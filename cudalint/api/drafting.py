@@ -17,6 +17,7 @@ from cudalint.rewrites.specs import Spec
 from cudalint.rewrites.subject import Subject
 from cudalint.source.changes import Change, changes_between
 from cudalint.source.edits import Edit, edited
+from cudalint.source.generated import is_enclosed
 
 
 class Draft(NamedTuple):
@@ -60,6 +61,8 @@ def applied(draft: Draft, spec: Spec) -> tuple[Draft, Plan]:
 
 def planned(target: Target, subject: Subject, spec: Spec) -> Plan:
     require_manageable(subject.kernel)
+    if is_enclosed(subject.sources[subject.kernel.span.path], subject.kernel.span):
+        raise RefusalError(subject.kernel.name_span, "`dispatch` wrote it; rewrite its original")
     try:
         plan = spec.rewrite.plan(subject, spec.arguments)
     except RecursionError:

@@ -1,6 +1,5 @@
 """Finding what an earlier `dispatch` wrote and taking it back, so that it can be written afresh."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,8 +11,7 @@ from cudalint.search.dispatch.signatures import closing_angle
 from cudalint.search.dispatch.support import HEADER
 from cudalint.source import SourceFile, Span
 from cudalint.source.edits import Edit
-
-_BEGIN = re.compile(r"(?:(?:\r\n?|\n)[ \t]*){0,2}// BEGIN (\S+): `cudalint dispatch` [ \w]*`(\S+)`")
+from cudalint.source.generated import markers_in
 
 
 class Region(NamedTuple):
@@ -23,18 +21,9 @@ class Region(NamedTuple):
     """With the blank line above it."""
 
 
-def markers(selector: str, kernel: str) -> tuple[list[str], list[str]]:
-    first = [
-        f"// BEGIN {selector}: `cudalint dispatch` made these copies of `{kernel}`.",
-        "// Run it again when that kernel or its block changes. It replaces everything up to END.",
-    ]
-    return first, [f"// END {selector}"]
-
-
 def regions_in(source: SourceFile) -> Iterator[Region]:
-    for begin in _BEGIN.finditer(source.latin1):
-        ending = re.compile(rf"// END {re.escape(begin[1])}(?!\S)")
-        if not (end := ending.search(source.latin1, begin.end())):
+    for begin, end in markers_in(source):
+        if not end:
             place = Span(source.path, *begin.span(1))
             raise RefusalError(place, f"the `// END {begin[1]}` that closed this is gone")
         yield Region(begin[1], begin[2], Span(source.path, begin.start(), end.end()))

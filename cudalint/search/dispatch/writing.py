@@ -7,7 +7,6 @@ from cudalint.rewrites.names import Names
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Uses
-from cudalint.search.dispatch import regions
 from cudalint.search.dispatch.candidates import Candidate
 from cudalint.search.dispatch.lines import Group, below, filled
 from cudalint.search.dispatch.modes import Method
@@ -25,6 +24,7 @@ from cudalint.search.dispatch.slicing import Cover
 from cudalint.search.dispatch.support import NAMESPACE
 from cudalint.source import Span
 from cudalint.source.edits import Edit
+from cudalint.source.generated import markers
 
 _USES = {(True, False): "reads", (False, True): "writes", (True, True): "updates"}
 
@@ -58,7 +58,7 @@ class SelectorWriter:
 
     def insertion(self) -> Edit:
         definition, line_end = self._definition, self._layout.line_end
-        first, last = regions.markers(self.name, self._kernel)
+        first, last = markers(self.name, self._kernel)
         variants = map(self._variant, self.kernel_names, self._candidates)
         parts = [self._joined(first), *variants, self._joined(self._selector()), self._joined(last)]
         return below(definition.code, definition.last, (line_end * 2).join(["", *parts]))
