@@ -12,7 +12,7 @@ from cudalint.search.model import Prediction
 
 _FINALISTS = 3
 _MOST_RUNNERS_UP = 4
-_SECONDS_FOR_PTXAS = 3
+_SECONDS_FOR_PTXAS = 2.5
 """Beyond the end of the search. After that the guessed registers stand."""
 
 
