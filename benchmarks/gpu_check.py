@@ -84,7 +84,8 @@ def run_parts(parts: Sequence[str], deadline: float) -> dict[str, Any]:
             print(f"Measuring {part}: {path.name}", flush=True)
             rows[part] += STUDIES[part].run(path, deadline)
     everything = [*filter(None, [tests]), *chain(*rows.values())]
-    passed = bool(everything) and all(each["ok"] for each in everything)
+    lacks_pairs = "benchmarks" in parts and not pairs
+    passed = bool(everything) and not lacks_pairs and all(each["ok"] for each in everything)
     return {"tests": tests, **rows, "not_reached": not_reached, "passed": passed}
 
 

@@ -4,7 +4,6 @@ Comments in the fixtures say which must apply and which must be refused, as `rew
 describes. A new rewrite joins by adding a spec to `STANDARD`.
 """
 
-import re
 from itertools import zip_longest
 
 import pytest
@@ -26,7 +25,6 @@ STANDARD = {
     "branches": ["distribute-branch"],
     "chains": ["unroll:factor=2,style=source+coarsen"],
 }
-_RESOURCES = re.compile(r"__shared__[^;]*|__launch_bounds__\([^)]*")
 PROGRAMS = {path.stem: read_program(path) for path in sorted(FIXTURES.iterdir()) if path != DIGEST}
 KERNELS = {name: kernels_of(program, STANDARD) for name, program in PROGRAMS.items()}
 RUNNABLE = [name for name in PROGRAMS if "int main()" in "".join(PROGRAMS[name].files.values())]
@@ -47,7 +45,7 @@ def test_rewrites_keep_the_output(fixture):
     assert expected.trouble is None
     assert "cudaSuccess" in expected.stdout
     assert "cudaError" not in expected.stdout
-    for label, run, error in zip(variants, runs, compile_errors(original, programs), strict=True):
+    for label, run, error in zip(variants, runs, nvcc_errors(programs), strict=True):
         if problem := error or run.difference_from(expected):
             problems.append(f"{problem}, after {label}")
     assert not problems, "\n".join(problems)
@@ -58,19 +56,6 @@ def test_a_refusal_names_its_line(fixture, kernel, spec):
     result = rewritten(PROGRAMS[fixture], kernel.file, kernel.name, spec)
     assert isinstance(result, Refused)
     assert (result.file, result.line) in kernel.refuses[spec], result.reason
-
-
-def compile_errors(original, programs):
-    """Code generation is slow, and only an excess of shared memory or a bound would trouble it."""
-
-    def resources(program):
-        return _RESOURCES.findall("\n".join(program.files.values()))
-
-    errors = nvcc_errors(programs, syntax_only=True)
-    changed = [at for at, each in enumerate(programs) if resources(each) != resources(original)]
-    for at, error in zip(changed, nvcc_errors([programs[at] for at in changed]), strict=True):
-        errors[at] = error
-    return errors
 
 
 def variants_of(original, kernels):
