@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from dispatch.building import FIXTURES
 
-import cudalint
 from cudalint import check
 from cudalint.api.dispatching import dispatch
 from cudalint.api.rewriting import rewrite
@@ -235,7 +234,7 @@ def test_a_second_run_is_not_misled_by_names(project):
 
 def test_the_copies_are_neither_reported_on_nor_rewritten(dispatched):
     result = dispatched(program("a[i * 32] = 1;"), write=True)
-    assert {each.kernel for each in cudalint.check().diagnostics} == {"k"}
+    assert {each.kernel for each in check().diagnostics} == {"k"}
     refusal = rewrite("a.cu", kernel=result.variants[0].kernel, apply="add-restrict").refusal
     assert refusal.reason.startswith("`dispatch` wrote it")
 

@@ -6,8 +6,7 @@ from typing import Self
 
 from cudalint.api.drafting import Draft
 from cudalint.api.ranking import rank
-from cudalint.api.rewriting import Refusal, chained
-from cudalint.api.targets import Target
+from cudalint.api.rewriting import Refusal, chained, refusal_of
 from cudalint.api.variants import Variant
 from cudalint.rewrites.expressions import CHANGED_ROUNDING
 from cudalint.rewrites.rewrite import Plan, RefusalError, Relaunch
@@ -54,11 +53,6 @@ def usual_candidates(original: Draft, costed: Variant | None) -> list[Candidate]
         return found[:_MOST_VARIANTS]
     reasons = (f"`{x.spec}`, line {x.line}: {x.reason}" for x in outcomes if isinstance(x, Refusal))
     raise RefusalError(original.kernel.name_span, f"no variant was found ({'; '.join(reasons)})")
-
-
-def refusal_of(target: Target, kernel: str, spec: str, error: RefusalError) -> Refusal:
-    line, column = target.project.sources[error.span.path].position(error.span.start)
-    return Refusal(kernel, spec, target.shown_path(error.span.path), line, column, error.reason)
 
 
 def _best_few(original: Variant) -> list[Variant]:

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 from cudalint.api import sizing
 from cudalint.api.checking import Path, as_strings, overrides_of
 from cudalint.api.choosing import Found, kernels_of, target_of
-from cudalint.api.dispatch_variants import candidate_of, refusal_of, usual_candidates
+from cudalint.api.dispatch_variants import candidate_of, usual_candidates
 from cudalint.api.dispatches import Dispatch, DispatchedVariant
 from cudalint.api.drafting import Draft, with_edits
-from cudalint.api.rewriting import Applied, Refusal, holding_line
+from cudalint.api.rewriting import Applied, Refusal, holding_line, refusal_of
 from cudalint.api.targets import Target
 from cudalint.api.variants import Search, Variant, card_of, original_of
 from cudalint.api.verifying import Extents

@@ -141,6 +141,11 @@ def _lines(target: Target, found: Found) -> range:
     return range(source.position(start).line, source.position(end).line + 1)
 
 
+def refusal_of(target: Target, kernel: str, spec: str, error: RefusalError) -> Refusal:
+    line, column = target.project.sources[error.span.path].position(error.span.start)
+    return Refusal(kernel, spec, target.shown_path(error.span.path), line, column, error.reason)
+
+
 def chained(original: Draft, specs: Sequence[Spec]) -> tuple[Draft, list[Plan]] | Refusal:
     """Each rewrite works on what the one before gave, parsed afresh."""
     draft, plans = original, []
@@ -148,12 +153,10 @@ def chained(original: Draft, specs: Sequence[Spec]) -> tuple[Draft, list[Plan]] 
         try:
             draft, plan = applied(draft, spec)
         except RefusalError as error:
-            path = error.span.path
-            old, new = (each.target.project.sources[path] for each in (original, draft))
-            line, column = new.position(error.span.start)
+            refusal = refusal_of(draft.target, original.kernel.name, spec.text, error)
+            old, new = (each.target.project.sources[error.span.path] for each in (original, draft))
             if new.is_draft and new is not old:
-                line, column = former_line(Change(old, new), line), 1
-            shown = original.target.shown_path(path)
-            return Refusal(original.kernel.name, spec.text, shown, line, column, error.reason)
+                return refusal._replace(line=former_line(Change(old, new), refusal.line), column=1)
+            return refusal
         plans.append(plan)
     return draft, plans

@@ -8,7 +8,7 @@ from cudalint.rewrites.code import Code
 from cudalint.rewrites.host_constants import HostConstants
 from cudalint.rewrites.launch_text import as_operand
 from cudalint.rewrites.layout import Layout
-from cudalint.rewrites.names import Names
+from cudalint.rewrites.names import NamesByFile
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch, Uses
 from cudalint.source import Span
@@ -33,7 +33,7 @@ class ShapeNames:
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
-        self._names: dict[str, Names] = {}
+        self._names = NamesByFile()
         self._given: dict[Span, str] = {}
 
     def named(
@@ -43,8 +43,7 @@ class ShapeNames:
         if can_repeat and all(map(_is_plain_shape, nodes)) and not name.startswith("("):
             return NamedShape(name, ())
         if span not in self._given:
-            names = Names(code.words(code.span), code.macros)
-            self._given[span] = self._names.setdefault(span.path, names).fresh(wish)
+            self._given[span] = self._names.of(code).fresh(wish)
         name = self._given[span]
         line = f"const dim3 {name} = {code.text(span)};"
         return NamedShape(name, tuple(self._subject.layout_at(span).lines(line, span.start)))

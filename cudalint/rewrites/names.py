@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterable
 from itertools import chain, count
 
+from cudalint.rewrites.code import Code
+
 
 class Names:
     def __init__(self, taken: Iterable[str], macros: Container[str]) -> None:
@@ -19,3 +21,15 @@ class Names:
         )
         self._taken.add(name)
         return name
+
+
+class NamesByFile:
+    """For the files that hold a kernel's launches."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, Names] = {}
+
+    def of(self, file: Code) -> Names:
+        if file.span.path not in self._by_path:
+            self._by_path[file.span.path] = Names(file.words(file.span), file.macros)
+        return self._by_path[file.span.path]

@@ -79,7 +79,7 @@ from cudalint.rewrites.coarsen import signature
 from cudalint.rewrites.coarsen.geometry import AXES
 from cudalint.rewrites.launch_shapes import unseen_kernels
 from cudalint.rewrites.launch_text import launch_text, preceded
-from cudalint.rewrites.names import Names
+from cudalint.rewrites.names import Names, NamesByFile
 from cudalint.rewrites.rewrite import Arguments, Plan, RefusalError, Resize, Rewrite
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.swap_axes.indices import discarded_in_helpers
@@ -98,15 +98,12 @@ def plan(subject: Subject, arguments: Arguments) -> Plan:
     if change.is_larger:
         edits, most = _room_to_grow(subject, uses, factor)
         change = change._replace(most_threads=most)
-    names: dict[str, Names] = {}
+    names = NamesByFile()
     for launch in uses.launches:
-        code, path = launch.code, launch.name.path
-        if "cudaLaunchCooperativeKernel" in code.words(launch.nodes[0][1].span):
+        if "cudaLaunchCooperativeKernel" in launch.code.words(launch.nodes[0][1].span):
             reason = "all the blocks of a cooperative launch must fit at once, and others might not"
             raise RefusalError(launch.name, reason)
-        if path not in names:
-            names[path] = Names(code.words(code.span), code.macros)
-        edits += _resized(subject, launch, change, names[path])
+        edits += _resized(subject, launch, change, names.of(launch.code))
     assumptions = (
         *discarded_in_helpers(subject),
         *thread_order.order_assumptions(subject),

@@ -8,7 +8,7 @@ from cudalint import ir
 from cudalint.analysis.effects import Effects, Use
 from cudalint.rewrites.code import Code
 from cudalint.rewrites.launch_text import launch_text, preceded
-from cudalint.rewrites.names import Names
+from cudalint.rewrites.names import Names, NamesByFile
 from cudalint.rewrites.rewrite import RefusalError
 from cudalint.rewrites.subject import Subject
 from cudalint.rewrites.uses import Launch, Uses, leading_positions
@@ -31,13 +31,11 @@ class Redirection(NamedTuple):
 
 def redirected(subject: Subject, uses: Uses, selector: str, *, is_template: bool) -> Redirection:
     """A launch that cannot be changed is still right, since the original stays."""
-    edits, obstacles, names = [], [], dict[str, Names]()
+    edits, obstacles, names = [], [], NamesByFile()
     for launch in uses.launches:
-        code = launch.code
-        supply = names.setdefault(code.source.path, Names(code.words(code.span), code.macros))
         try:
             _require_reachable(subject, launch, is_template=is_template)
-            edits += _call(subject, launch, selector, supply)
+            edits += _call(subject, launch, selector, names.of(launch.code))
         except RefusalError as error:
             obstacles.append(RefusalError(launch.name, error.reason))
     if obstacles and not edits:
